@@ -1,5 +1,7 @@
 """The command line."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -13,6 +15,8 @@ _INTERRUPTED, _PIPE_CLOSED = 130, 141
 def main(arguments: Sequence[str] | None = None) -> int:
     # Nothing here multiplies large dense matrices, and starting BLAS's threads slows every command.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Collecting every module's objects on the way out would take a fifth of a short command.
+    atexit.register(gc.freeze)
     from textclf.cli.terminal import warn
 
     if isinstance(sys.stdout, io.TextIOWrapper):

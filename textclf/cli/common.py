@@ -11,7 +11,7 @@ from textclf.display import percent
 from textclf.errors import TextclfError
 from textclf.message import Message
 from textclf.settings import Settings, parse_prior
-from textclf.workspace import Change, Leak, Problem, ReadOptions, Verdict, Workspace, read_message
+from textclf.workspace import Change, Leak, Problem, ReadOptions, Sharing, Verdict, read_message
 
 
 def overridden(settings: Settings, options: Namespace) -> Settings:
@@ -33,7 +33,7 @@ def read_options(options: Namespace) -> ReadOptions:
     return ReadOptions(**chosen)
 
 
-def named(workspace: Workspace, text: str) -> int | Path | Message:
+def named(workspace: Sharing, text: str) -> int | Path | Message:
     """Digits are an id, unless only a file has that name. FILE#N is a message in a mailbox."""
     is_id = text.isdecimal() and len(text) < 19
     if is_id and (int(text) in workspace or not Path(text).exists()):
@@ -41,13 +41,13 @@ def named(workspace: Workspace, text: str) -> int | Path | Message:
     return workspace.at_source(text) or Path(text)
 
 
-def target(workspace: Workspace, text: str) -> int | Path:
+def target(workspace: Sharing, text: str) -> int | Path:
     if isinstance(found := named(workspace, text), Message):
         raise TextclfError(f"{text} is not in the workspace; add its file first.")
     return found
 
 
-def stored_id(workspace: Workspace, text: str) -> int:
+def stored_id(workspace: Sharing, text: str) -> int:
     found = target(workspace, text)
     if (id_ := found if isinstance(found, int) else workspace.find(read_message(found))) is None:
         raise TextclfError(f"{text} is not in the workspace; add it first.")

@@ -1,15 +1,10 @@
-"""The commands that show the reasons behind verdicts."""
+"""The command that shows the reasons behind a verdict."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from textclf.cli.common import guess, named, overridden
-from textclf.cli.options import (
-    MESSAGE_HELP,
-    command,
-    model_options,
-    whole_number,
-)
+from textclf.cli.options import MESSAGE_HELP, command, model_options, whole_number
 from textclf.cli.terminal import (
     BOLD,
     DIM,
@@ -26,17 +21,9 @@ from textclf.cli.terminal import (
 from textclf.display import counted, percent, probability, product, signed
 from textclf.errors import TextclfError
 from textclf.settings import MODELS
-from textclf.workspace import (
-    WORD_ORDERS,
-    Explanation,
-    Workspace,
-    as_path,
-    explanation_html,
-    read_message,
-)
+from textclf.workspace import Explanation, Sharing, as_path, explanation_html, read_message
 
 _MOST_CLASSES = 5  # columns of probabilities that fit a terminal
-_WORDS = 50
 
 
 def _explain_options(parser: ArgumentParser) -> None:
@@ -50,7 +37,7 @@ def _explain_options(parser: ArgumentParser) -> None:
 @command("explain", _explain_options, model_options)
 def explain(options: Namespace) -> None:
     """Give one message's verdict with its reasons."""
-    with Workspace(options.workspace) as workspace, progress_bar() as progress:
+    with Sharing(options.workspace) as workspace, progress_bar() as progress:
         settings = overridden(workspace.settings, options)
         wanted = named(workspace, options.message)
         if options.html and _would_destroy(workspace, options.html, options.message):
@@ -68,7 +55,7 @@ def explain(options: Namespace) -> None:
         print_explanation(explanation, options.limit)
 
 
-def _would_destroy(workspace: Workspace, output: Path, message: str) -> bool:
+def _would_destroy(workspace: Sharing, output: Path, message: str) -> bool:
     inputs = (Path(name) for name in (message, message.rpartition("#")[0]))
     return workspace.is_source(output) or (
         output.exists() and any(one.is_file() and one.samefile(output) for one in inputs)
@@ -157,49 +144,3 @@ def _print_terms(explanation: Explanation, limit: int) -> None:
     table(headings, rows, "<" + ">" * (len(names) + 2) + "<")
     if (more := len(explanation.terms) - limit) > 0:
         say(f"… and {counted(more, 'weaker term')}; --limit or --json shows them.", DIM)
-
-
-def _words_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--class", dest="class_name", metavar="NAME", help="only this class's")
-    parser.add_argument("--search", default="", metavar="TEXT", help="terms that contain it")
-    parser.add_argument("--order", choices=WORD_ORDERS, default="commonest")
-    parser.add_argument("--offset", type=whole_number, default=0, metavar="N", help="terms to skip")
-    parser.add_argument(
-        "--limit", type=whole_number, metavar="N", help="default: 50; with --json, all"
-    )
-
-
-@command("words", _words_options, model_options)
-def words(options: Namespace) -> None:
-    """Print the word table: counts and probabilities by class."""
-    limit = _WORDS if options.limit is None and not options.json else options.limit
-    with Workspace(options.workspace) as workspace, progress_bar() as progress:
-        found = workspace.words(
-            options.class_name,
-            limit,
-            overridden(workspace.settings, options),
-            search=options.search,
-            order=options.order,
-            offset=options.offset,
-            progress=progress,
-        )
-    if options.json:
-        for word in found:
-            emit(vars(word))
-    elif found:
-        names = list(found[0].count)
-        headings = [heading for name in names for heading in (name, f"P(term|{name})")]
-        rows = (
-            [shortened(word.term, 40)]
-            + [
-                cell
-                for name in names
-                for cell in (f"{word.count[name]:,}", probability(word.probability[name]))
-            ]
-            for word in found
-        )
-        table(["Term", *headings], rows, "<" + ">" * len(headings))
-    elif options.search or options.offset:
-        say("No term of a labelled message matches.")
-    else:
-        say("There are no words to show; label some messages first.")

@@ -11,7 +11,7 @@ from contextlib import suppress
 from textclf.cli.options import command
 from textclf.cli.terminal import warn
 from textclf.errors import TextclfError, Unsettled
-from textclf.workspace import Workspace
+from textclf.workspace import Filtering
 
 PATIENCE = 3.0  # seconds
 _UNSURE = "unsure"
@@ -48,7 +48,7 @@ def filter_(options: Namespace) -> int:
 
 def _judge(options: Namespace, raw: bytes, values: list[str]) -> None:
     try:
-        with Workspace(options.workspace) as workspace:
+        with Filtering(options.workspace) as workspace:
             verdict = workspace.passing_verdict(raw)
         if verdict.label and not verdict.unsure:
             why = "rule" if verdict.rule else f"probability={min(verdict.confidence, 0.9999):.4f}"

@@ -8,11 +8,12 @@ from textclf.errors import TextclfError
 from textclf.sparse import Array
 from textclf.workspace.core import Ids, PathLike
 from textclf.workspace.finding.browsing import Browsing
+from textclf.workspace.finding.originals import Originals
 from textclf.workspace.reasons.explanation_page import explanation_html
 from textclf.workspace.reasons.judging import Judging
 
 
-class Sharing(Browsing, Judging):
+class Sharing(Browsing, Judging, Originals):
     def shared_words(self, id_: int, others: Ids, limit: int = 8) -> dict[int, list[str]]:
         """For each other message: words before header terms, and of each the rarest first."""
         self._require([id_, *others])
