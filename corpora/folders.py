@@ -23,7 +23,7 @@ _CLIENT_FILE = re.compile(
 _HIDDEN = "is hidden; name it as a source to have it read"
 _PROGRAM_FILE = "is a program's own file; name it as a source to have it read"
 _WORKSPACE_DATABASE = "workspace.sqlite"
-_WORKSPACE_FILES = (_WORKSPACE_DATABASE, "derived")
+_WORKSPACE_FILES = (_WORKSPACE_DATABASE, "derived", "backups", "damaged", "restoring")
 
 
 def list_source(source: Path) -> list[Listed]:

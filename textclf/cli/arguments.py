@@ -15,6 +15,7 @@ _MODULES = (
     "launching",
     "changing",
     "arranging",
+    "checking",
     "looking",
     "exporting",
     "explaining",

@@ -3,28 +3,34 @@
 import json
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
-from textclf.errors import TextclfError
+from textclf.errors import Damaged, TextclfError
 from textclf.store.schema import APPLICATION_ID, MIGRATIONS
 
 FILE_NAME = "workspace.sqlite"
+BACKUPS, DERIVED = "backups", "derived"  # the folders beside it
 _BUSY_SECONDS = 60
-_DAMAGED = "is damaged; restore it from a backup"
-_UNWRITABLE = "cannot be opened for writing; check its permissions"
+_FULL = "is on a full disk; free some space"
+_UNWRITABLE = "is read-only; check the permissions of the folder and its files"
 _CAUSES = {
     sqlite3.SQLITE_BUSY: "is locked by another program; try again when that has finished",
-    sqlite3.SQLITE_CANTOPEN: _UNWRITABLE,
-    sqlite3.SQLITE_CORRUPT: _DAMAGED,
-    sqlite3.SQLITE_FULL: "is on a full disk; free some space",
+    sqlite3.SQLITE_CANTOPEN: "cannot be opened; check its permissions and the disk's free space",
+    sqlite3.SQLITE_FULL: _FULL,
     sqlite3.SQLITE_IOERR: "cannot be read or written; check the disk and its free space",
-    sqlite3.SQLITE_NOTADB: _DAMAGED,
+    sqlite3.SQLITE_IOERR_SHMSIZE: _FULL,
     sqlite3.SQLITE_PERM: _UNWRITABLE,
     sqlite3.SQLITE_READONLY: _UNWRITABLE,
 }
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+# Damage for which SQLite has no code of its own.
+_GARBLED = ("Could not decode to UTF-8", "unsupported file format")
+_NO_JOURNAL = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY)
+
+Watcher = Callable[["Database"], AbstractContextManager[object]]
 
 
 def listed(values: Iterable[int]) -> str:
@@ -32,59 +38,105 @@ def listed(values: Iterable[int]) -> str:
     return json.dumps([int(value) for value in values])
 
 
+def _code(error: Exception) -> int:
+    return getattr(error, "sqlite_errorcode", 0)
+
+
 class Database:
     """Reads as empty until the first write creates it. One thread may use it at a time."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.on_disk = False
-        with self._explained():
-            self._connection = self._connect()
+    def __init__(self, folder: Path, watcher: Watcher = nullcontext) -> None:
+        """`watcher` is entered inside each write transaction, and left just before the commit."""
+        self.folder, self._path, self._watcher = folder, folder.absolute() / FILE_NAME, watcher
+        self._inode: int | None = None
+        self._frozen_at: object = None  # the state of the files, if they are read without locks
+        self._connection = sqlite3.connect(":memory:", check_same_thread=False)
+        try:
+            self._connect()
+        except BaseException:
+            self.close()
+            raise
+
+    @property
+    def on_disk(self) -> bool:
+        return self._inode is not None
 
     def close(self) -> None:
         self._connection.close()
+
+    def damaged(self, how: str = "is damaged") -> Damaged:
+        return Damaged(f"The workspace {self.folder} {how}; {Damaged.WAY_OUT}.")
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
             yield
         except sqlite3.Error as error:
-            cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
-            if cause is None:
-                raise
-            raise TextclfError(f"The workspace {self.folder} {cause}.") from error
+            code = _code(error)
+            if code & 0xFF in _DAMAGE or str(error).startswith(_GARBLED):
+                raise self.damaged() from error
+            if cause := _CAUSES.get(code) or _CAUSES.get(code & 0xFF):
+                raise TextclfError(f"The workspace {self.folder} {cause}.") from error
+            raise
 
-    def _exists(self) -> bool:
+    def _status(self, suffix: str = "") -> os.stat_result | None:
         try:
-            (self.folder / FILE_NAME).stat()
+            return os.stat(f"{self._path}{suffix}")  # noqa: PTH116
         except FileNotFoundError:
-            return False
+            return None
         except OSError as error:
             raise self._unusable(error) from error
-        return True
 
     def _unusable(self, error: OSError) -> TextclfError:
         return TextclfError(
             f"{self.folder} cannot be a workspace ({error.strerror}); choose another folder."
         )
 
-    def _connect(self) -> sqlite3.Connection:
-        on_disk = self._exists()
+    def _file_state(self) -> tuple[int, int]:
+        """When the database was last written, and the size of its journal."""
+        status, journal = self._status(), self._status("-wal")
+        return status.st_mtime_ns if status else 0, journal.st_size if journal else 0
+
+    def _connect(self) -> None:
+        # These are made after the database, so they are looked for before it.
+        was_used = any(os.path.isdir(self.folder / one) for one in (BACKUPS, DERIVED))  # noqa: PTH112
+        status, frozen_at = self._status(), None
+        if status and was_used and not status.st_size:  # SQLite would start anew in it
+            raise self.damaged("is damaged: its database is empty")
+        if not status and was_used and any((self.folder / BACKUPS).glob("*.labels")):
+            raise self.damaged("has lost its database")
+        with self._explained():
+            try:
+                connection = self._open(f"{self._path.as_uri()}?mode=rw" if status else ":memory:")
+            except sqlite3.OperationalError as error:
+                # Even a reader makes journal files, which a full or read-only disk refuses.
+                frozen_at = _, journal = self._file_state()
+                if journal or _code(error) & 0xFF not in _NO_JOURNAL:
+                    raise
+                connection = self._open(f"{self._path.as_uri()}?immutable=1")
+        self._connection.close()
+        self._connection, self._frozen_at = connection, frozen_at
+        self._inode = status.st_ino if status else None
+
+    def _open(self, uri: str) -> sqlite3.Connection:
         connection = sqlite3.connect(
-            self.folder / FILE_NAME if on_disk else ":memory:",
+            # The server of a Windows share belongs to the path; SQLite takes no host.
+            uri if uri.startswith("file:///") else uri.replace("file://", "file:////"),
             timeout=_BUSY_SECONDS,
             isolation_level=None,
             check_same_thread=False,
+            uri=True,
         )
         try:
-            self._migrate(connection)
             # An acknowledged label must survive a power cut too.
             connection.execute("PRAGMA synchronous = FULL")
             connection.execute("PRAGMA cache_size = -65536")
-        except BaseException:
+            self._migrate(connection)
+        except BaseException as error:
             connection.close()
+            if isinstance(error, UnicodeDecodeError):  # SQLite's complaint quotes the garbage
+                raise self.damaged() from error
             raise
-        self.on_disk = on_disk
         return connection
 
     def _version(self, connection: sqlite3.Connection) -> int:
@@ -104,34 +156,66 @@ class Database:
         if self._version(connection) == len(MIGRATIONS):
             return
         connection.execute("BEGIN IMMEDIATE")
-        for migration in MIGRATIONS[self._version(connection) :]:
+        version = self._version(connection)  # another program may have come first
+        if 0 < version < len(MIGRATIONS):
+            self._copy_to(self.folder / BACKUPS / f"format-{version}.sqlite")
+        for migration in MIGRATIONS[version:]:
             for statement in migration:
                 connection.execute(statement)
         connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
         connection.execute("COMMIT")
 
+    def _copy_to(self, path: Path) -> None:
+        unfinished = path.with_suffix(".part")
+        try:
+            path.parent.mkdir(0o700, exist_ok=True)
+            unfinished.unlink(missing_ok=True)
+            unfinished.touch(0o600)
+            try:
+                with closing(sqlite3.connect(self._path, _BUSY_SECONDS)) as source:
+                    source.execute("PRAGMA synchronous = FULL")
+                    source.execute("VACUUM INTO ?", [str(unfinished)])
+                unfinished.replace(path)
+            finally:
+                unfinished.unlink(missing_ok=True)
+        except OSError as error:
+            raise TextclfError(
+                f"The workspace {self.folder} cannot be backed up before its upgrade"
+                f" ({error.strerror}); check its permissions and the disk's free space."
+            ) from error
+
     def create(self) -> None:
-        if not self._exists():
+        self._follow_file()
+        if not self.on_disk:
             try:
                 self._create_file()
             except OSError as error:
                 raise self._unusable(error) from error
-        self._follow_creation()
+        if not self.on_disk or self._frozen_at:
+            self._connect()
 
     def _create_file(self) -> None:
         self.folder.mkdir(0o700, parents=True, exist_ok=True)
         if not any(self.folder.iterdir()):
             self.folder.chmod(0o700)
-        # SQLite gives its journal files the permissions of the database.
-        os.close(os.open(self.folder / FILE_NAME, os.O_CREAT | os.O_RDWR, 0o600))
+        # SQLite gives its journal files the permissions of the database. One that exists must not
+        # be opened: closing it would drop the locks that other threads hold on it.
+        with suppress(FileExistsError):
+            self._path.touch(0o600, exist_ok=False)
 
-    def _follow_creation(self) -> None:
-        if not self.on_disk and self._exists():
-            empty = self._connection
-            with self._explained():
-                self._connection = self._connect()
-            empty.close()
+    def _follow_file(self) -> None:
+        """Between transactions. What is written to a file that has gone would be lost."""
+        if self._connection.in_transaction:
+            return
+        status = self._status()
+        if self.on_disk and not (status and status.st_ino == self._inode):
+            raise TextclfError(
+                f"The workspace {self.folder} has been restored, moved or deleted; open it again."
+            )
+        has_thawed = self._frozen_at and self._frozen_at != self._file_state()
+        if status and (has_thawed or not self.on_disk):
+            self._connect()
 
     def _use_write_ahead_log(self) -> None:
         if self._connection.execute("PRAGMA journal_mode").fetchone() == ("wal",):
@@ -146,8 +230,8 @@ class Database:
     @contextmanager
     def reading(self) -> Iterator[None]:
         """Several queries that see one state."""
-        self._follow_creation()
-        with self._transaction("BEGIN"):
+        self._follow_file()
+        with self._transaction("BEGIN", nullcontext):
             yield
 
     @contextmanager
@@ -156,17 +240,18 @@ class Database:
             self.create()
             with self._explained():
                 self._use_write_ahead_log()
-        with self._transaction("BEGIN IMMEDIATE"):
+        with self._transaction("BEGIN IMMEDIATE", self._watcher):
             yield
 
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[None]:
+    def _transaction(self, begin: str, watcher: Watcher) -> Iterator[None]:
         if self._connection.in_transaction:
             yield
             return
         with self._explained(), self._connection:
             self._connection.execute(begin)
-            yield
+            with watcher(self):
+                yield
 
     def compact(self) -> None:
         """Rewrites the file and empties the journal, so that nothing deleted is left in them."""
@@ -176,8 +261,7 @@ class Database:
             raise TextclfError(f"The workspace {self.folder} {_CAUSES[sqlite3.SQLITE_BUSY]}.")
 
     def rows(self, sql: str, *parameters: object) -> list[Any]:
-        if not self._connection.in_transaction:
-            self._follow_creation()
+        self._follow_file()
         with self._explained():
             return self._connection.execute(sql, parameters).fetchall()
 

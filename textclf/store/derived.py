@@ -1,20 +1,20 @@
 """The folder of arrays that are derived from the database, and can always be made again."""
 
+import sqlite3
 import time
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from textclf.sparse import Array
-from textclf.store import array_files, log
-from textclf.store.database import Database
+from textclf.store import array_files, atomic, log
+from textclf.store.database import DERIVED, Database
 from textclf.store.log import Mark
 
-FOLDER_NAME = "derived"
+FOLDER_NAME = DERIVED
 _SUFFIX = ".arrays"
 _KEPT_UNUSED = 7 * 24 * 3600  # seconds after which a file of other settings is not worth its space
-_ABANDONED = 3600  # seconds after which an unfinished file has no writer
 
 
 class Published(NamedTuple):
@@ -55,7 +55,7 @@ class Derived:
 
     def load(self, published: Published) -> dict[str, Array] | None:
         """None for a file that is gone, damaged, or from another history."""
-        with suppress(OSError, array_files.Damaged):
+        with suppress(OSError, array_files.Unsound):
             if log.has_passed(self._database, published.mark):
                 return array_files.read(self._folder / published.file_name)
         self.discard(published)
@@ -90,10 +90,35 @@ class Derived:
             (self._folder / published.file_name).unlink()
 
     def tidy(self, in_use: tuple[str, ...]) -> None:
-        """Removes what killed writers left, and old files whose names start otherwise."""
+        """Removes old files whose names start otherwise."""
         for path in self._paths():
             with suppress(OSError):
                 age = time.time() - path.stat().st_mtime
-                abandoned = path.suffix == array_files.UNFINISHED and age > _ABANDONED
-                if abandoned or (age > _KEPT_UNUSED and not path.name.startswith(in_use)):
+                if age > _KEPT_UNUSED and not path.name.startswith(in_use):
                     path.unlink()
+
+    def discard_damaged(self, everything: bool = False) -> list[str]:
+        """Reads every byte. Returns the names of the files that it has removed."""
+        removed = []
+        for path in self._paths():
+            with suppress(OSError):
+                if path.suffix == atomic.UNFINISHED:
+                    path.unlink()
+                elif everything or not _is_sound(path):
+                    path.unlink()
+                    removed.append(path.name)
+        return sorted(removed)
+
+
+def _is_sound(path: Path) -> bool:
+    try:
+        if path.suffix == _SUFFIX:
+            array_files.read(path, thorough=True)
+        elif path.suffix == ".sqlite":
+            with closing(sqlite3.connect(path)) as connection:
+                return bool(connection.execute("PRAGMA quick_check(1)").fetchone() == ("ok",))
+    except sqlite3.OperationalError:  # in use
+        return True
+    except (array_files.Unsound, sqlite3.DatabaseError):
+        return False
+    return True

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import msgpack
 
+from textclf.errors import Damaged
 from textclf.store.database import Database, listed
 from textclf.store.fields import FIELDS, Field
 
@@ -154,7 +155,10 @@ def reverse(step: Step) -> None:
 
 
 def _edits(packed: bytes) -> tuple[Edit, ...]:
-    edits: tuple[Edit, ...] = msgpack.unpackb(packed, use_list=False)
+    try:
+        edits: tuple[Edit, ...] = msgpack.unpackb(packed, use_list=False)
+    except (ValueError, TypeError) as error:
+        raise Damaged(f"The workspace's log is damaged; {Damaged.WAY_OUT}.") from error
     return edits
 
 
@@ -175,3 +179,11 @@ def edits_since(database: Database, mark: Mark, field_: Field) -> Iterator[Edit]
         field_.name,
     ):
         yield from _edits(packed)
+
+
+def entries_after(database: Database, position: int) -> Iterator[tuple[str, tuple[Edit, ...]]]:
+    """Each one's field and edits, read one at a time."""
+    sql = "SELECT position, field, edits FROM log WHERE position > ? ORDER BY position LIMIT 1"
+    while rows := database.rows(sql, position):
+        position, name, packed = rows[0]
+        yield name, _edits(packed)

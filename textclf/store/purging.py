@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from textclf.errors import TextclfError
 from textclf.message import Message
-from textclf.store import accounts, log, outlines
+from textclf.store import accounts, backups, log, messages, outlines, salvage
 from textclf.store.database import Database, listed
 from textclf.store.derived import FOLDER_NAME
 from textclf.store.fields import CONTENTS, FIELDS, LABELS, LOCATIONS, Marks
@@ -20,6 +20,7 @@ _AMONG = "IN (SELECT value FROM json_each(?))"
 def blank(step: Step, ids: Collection[int]) -> None:
     """Inside `writing`. The rows stay, because ids are rows of the term index."""
     database, among = step.database, listed(ids)
+    backups.stop_waiting_for(database.folder, messages.digests(database, ids))
     outlines.shun(database, accounts.synced(database, ids))
     outlines.purge(database, ids)
     moves = accounts.purge(database, ids)
@@ -48,8 +49,9 @@ def blank(step: Step, ids: Collection[int]) -> None:
 
 
 def sweep(database: Database) -> None:
-    """Removes what the blanked rows have left in free pages, the journal and derived files."""
+    """Removes what the blanked rows have left in backups, free pages and derived files."""
     try:
+        backups.renew(database, alone=True)
         database.compact()
     finally:
         # Only now has every reader of the old rows finished, and with it what it would publish.
@@ -61,3 +63,5 @@ def sweep(database: Database) -> None:
                 break
     if left:
         raise TextclfError(f"{min(left)} cannot be deleted; close other textclf windows.")
+    if any((aside := database.folder / salvage.FOLDER_NAME).glob("*/*")):
+        raise TextclfError(f"A damaged database in {aside} may hold them; delete that folder.")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import msgpack
 import zstandard
 
-from textclf.errors import TextclfError
+from textclf.errors import Damaged
 from textclf.message import Message, Part
 from textclf.store.senders import Sender, sender_of
 
@@ -57,9 +57,7 @@ def unpack(packed: list[bytes]) -> list[Message]:
     try:
         fields = [msgpack.unpackb(decompressor.decompress(one), use_list=False) for one in packed]
     except zstandard.ZstdError as error:
-        raise TextclfError(
-            "A stored message is damaged; restore the workspace's backup."
-        ) from error
+        raise Damaged(f"A stored message is damaged; {Damaged.WAY_OUT}.") from error
     return [
         Message(headers, tuple(Part(*part) for part in parts), *of_row)
         for headers, parts, *of_row in fields

@@ -40,6 +40,8 @@ from textclf.workspace.reasons.explanation_page import explanation_html
 from textclf.workspace.reasons.leaks import Leak
 from textclf.workspace.reasons.sharing import Sharing
 from textclf.workspace.reasons.walking import Stride, Walk, walk
+from textclf.workspace.repair.checking import CheckReport
+from textclf.workspace.repair.restoring import RestoreReport
 from textclf.workspace.sample import SAMPLE_NOTICE, scratch_sample
 from textclf.workspace.sessions import SESSION_ORDERS, Pick
 from textclf.workspace.transfer.clipboard import as_pasteable
@@ -70,6 +72,7 @@ __all__ = [
     "AccountState",
     "Certainty",
     "Change",
+    "CheckReport",
     "Class",
     "Counts",
     "Curve",
@@ -95,6 +98,7 @@ __all__ = [
     "Provider",
     "ReadOptions",
     "Reason",
+    "RestoreReport",
     "Rule",
     "Sharing",
     "SignInNeeded",

@@ -10,7 +10,7 @@ from textclf.errors import TextclfError
 from textclf.message import Message
 from textclf.settings import Settings
 from textclf.sparse import Array
-from textclf.store import log, messages
+from textclf.store import backups, log, messages
 from textclf.store.database import FILE_NAME, Database
 from textclf.store.fields import LABELS
 from textclf.store.log import Step
@@ -32,8 +32,13 @@ def default_folder() -> Path:
     return platformdirs.user_data_path("textclf", appauthor=False) / "workspace"
 
 
+def folder_of(folder: PathLike | None) -> Path:
+    return Path(default_folder() if folder is None else folder).expanduser().absolute()
+
+
 def is_workspace(folder: PathLike) -> bool:
-    return (Path(folder) / FILE_NAME).is_file()
+    """Also one that has lost its database, and can be restored."""
+    return (Path(folder) / FILE_NAME).is_file() or bool(backups.generations(Path(folder)))
 
 
 @dataclass(frozen=True)
@@ -65,9 +70,9 @@ class Core:
         With `waits` off, answers come from bounded updates, and a call that would have to wait
         for settling raises `Unsettled`.
         """
-        self.folder = Path(default_folder() if folder is None else folder).expanduser().absolute()
+        self.folder = folder_of(folder)
         self._actor = actor
-        self._database = Database(self.folder)
+        self._database = Database(self.folder, backups.following)
         self._waits = waits
         self._learned: tuple[int, Learning] | None = None
 

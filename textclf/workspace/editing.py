@@ -16,12 +16,13 @@ from textclf.models.catalogue import MODEL_TYPES
 from textclf.models.priors import log_priors
 from textclf.progress import Progress, silent
 from textclf.settings import Settings
-from textclf.store import log, messages
+from textclf.store import backups, log, messages
 from textclf.store.fields import CLASSES, LABELS, SETTINGS, USER, Label
 from textclf.store.messages import Arrival
 from textclf.store.records import records
 from textclf.workspace.core import Change, Core, PathLike, as_paths
 from textclf.workspace.organising import classes
+from textclf.workspace.repair import waiting
 from textclf.workspace.transfer import importing, reading
 from textclf.workspace.transfer.import_report import ImportReport
 
@@ -68,6 +69,7 @@ class Editing(Core):
             classes.clean_name(options.label)
         step = self._step("import", "Add messages")
         report = importing.add(self._learning, step, sources, options, progress)
+        waiting.reunite(self._database)
         try:
             if not report.cancelled:
                 self.settle(None if settle else ["bayes"], progress)
@@ -146,3 +148,5 @@ class Editing(Core):
         for model in MODEL_TYPES if models is None else models:
             self._learning.model(state.using(model=model), progress, settled=True)
         self._learning.tidy(state)
+        if models != ["bayes"]:  # that alone is expected to be quick
+            backups.renew_daily(self._database)

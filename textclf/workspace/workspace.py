@@ -1,6 +1,5 @@
 """The operations on a workspace, gathered from the modules of each kind."""
 
-from textclf.workspace.editing import Editing
 from textclf.workspace.evaluating import Evaluating
 from textclf.workspace.finding.browsing import Browsing
 from textclf.workspace.finding.originals import Originals
@@ -12,6 +11,7 @@ from textclf.workspace.organising.removing import Removing
 from textclf.workspace.organising.ruling import RuleKeeping
 from textclf.workspace.reasons.judging import Judging
 from textclf.workspace.reasons.sharing import Sharing
+from textclf.workspace.repair.checking import Checking
 from textclf.workspace.sessions import Sessions
 from textclf.workspace.suspecting import Suspecting
 from textclf.workspace.transfer.exporting import Exporting
@@ -23,7 +23,7 @@ class Workspace(
     Suspecting,
     Exporting,
     Sharing,
-    Editing,
+    Checking,
     Arranging,
     Removing,
     RuleKeeping,

@@ -20,6 +20,7 @@ from textclf.workspace.finding.view import INTERESTING
 from textclf.workspace.live.fetching import Fetching, SyncReport
 from textclf.workspace.live.filing import FILING, Filing
 from textclf.workspace.organising import classes
+from textclf.workspace.repair import waiting
 
 IDLE_SECONDS = 300.0  # between looks at the other folders, while the server watches the inbox
 POLL_SECONDS = 60.0
@@ -78,6 +79,7 @@ class Syncing(Filing):
         step = Step(database, "sync", "Sync", self._actor or "", undoable=False)
         fetching = Fetching(step, entry.id, account, postbox, report, placed)
         fetching.fetch(self._learning, progress)
+        waiting.reunite(database)
         if any(shift.after is None for shift in whereabouts.shifts(database, entry.id)):
             fetching.survey(progress)  # it may have moved between the listings of two folders
         with database.writing():

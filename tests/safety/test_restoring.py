@@ -1,0 +1,219 @@
+import json
+import os
+import shutil
+import sqlite3
+from contextlib import closing
+from random import Random
+
+import pytest
+
+from tests.made_up import mail
+from tests.safety.helpers import contents, decided
+from textclf.errors import Damaged, TextclfError
+from textclf.store import backups
+from textclf.store.database import BACKUPS, FILE_NAME
+from textclf.workspace import Account, ReadOptions, Workspace
+
+PAGE = 4096
+LONG = " ".join(Random(0).randbytes(4).hex() + str(n * 7919 % 10007) for n in range(9000))
+
+
+def overwrite(path, start, size):
+    with path.open("r+b") as file:
+        file.seek(start)
+        file.write(Random(start).randbytes(size))
+
+
+def garble(path, *tables):
+    with closing(sqlite3.connect(path)) as connection:
+        roots = dict(connection.execute("SELECT name, rootpage FROM sqlite_master"))
+    for table in tables:
+        overwrite(path, (roots[table] - 1) * PAGE, PAGE)
+
+
+DAMAGE = {
+    "truncated": lambda path: path.write_bytes(path.read_bytes()[: path.stat().st_size // 2]),
+    "empty": lambda path: path.write_bytes(b""),
+    "header": lambda path: overwrite(path, 0, PAGE),
+    "pages": lambda path: garble(path, "labels", "classes", "contents", "log", "rules"),
+    "deleted": lambda path: path.unlink(),
+}
+
+
+def damage(workspace, kind):
+    before = decided(workspace)
+    workspace.close()
+    DAMAGE[kind](workspace.folder / FILE_NAME)
+    return before
+
+
+def restored(folder):
+    report = Workspace.restore(folder)
+    with Workspace(folder) as workspace:
+        assert workspace.check().problems == []
+        return report, decided(workspace)
+
+
+@pytest.mark.parametrize("kind", DAMAGE)
+def test_damage_is_named_left_alone_and_restored(used, run, mailbox, kind):
+    before, folder = damage(used, kind), used.folder
+    files = contents(folder)
+    with pytest.raises(Damaged, match="check --restore"), Workspace() as workspace:
+        workspace.label([1], "spam")
+    for command in ("status", "list", "check", "undo", "label 1 --as spam", f"add {mailbox}"):
+        result = run(*command.split(" ", 1 if command.startswith("add") else -1))
+        assert (result.status, result.err.count("\n")) == (1, 1)
+        assert "textclf check --restore" in result.err
+    assert json.loads(run("check", "--json").out)["sound"] is False
+    assert contents(folder) == files
+
+    report = json.loads(run("check", "--restore", "--json").out)
+    assert (report["sound"], report["messages"], report["restored"]["missing"]) == (True, 59, 0)
+    with Workspace() as workspace:
+        assert decided(workspace) == before
+    kept = [path.read_bytes() for path in folder.glob(f"damaged/*/{FILE_NAME}")]
+    assert kept == ([] if kind == "deleted" else [files[folder / FILE_NAME]])
+
+
+@pytest.mark.parametrize("has_backups", [True, False])
+def test_texts_without_a_source_are_salvaged(used, mailbox, has_backups):
+    used.add_text(LONG, "spam")
+    before = damage(used, "header")
+    shutil.rmtree(mailbox)
+    if not has_backups:
+        shutil.rmtree(used.folder / BACKUPS)
+    report, after = restored(used.folder)
+    assert (after, report.salvaged, report.reread) == (before, 60, 0)
+
+
+def test_what_is_only_in_the_journal_is_salvaged(used, tmp_path):
+    used.add_text("only here", "spam")
+    copy = shutil.copytree(used.folder, tmp_path / "copy")
+    (copy / FILE_NAME).write_bytes(b"")
+    assert restored(copy)[1] == decided(used)
+
+
+def test_labels_wait_for_a_source_that_is_away(used, mailbox, tmp_path):
+    before = damage(used, "deleted")
+    mailbox.rename(tmp_path / "away")
+    report, (messages, *rest) = restored(used.folder)
+    assert (messages, rest) == ({}, list(before[1:]))
+    assert (report.missing, report.waiting, report.missing_sources) == (59, 58, [str(mailbox)])
+    (tmp_path / "away").rename(mailbox)
+    with Workspace() as workspace:
+        for _ in range(backups.GENERATIONS + 1):
+            assert workspace.check().waiting == 58
+        workspace.add(mailbox)
+        assert before[0].items() <= decided(workspace)[0].items()
+        assert workspace.check().waiting == 0
+
+
+def test_a_table_read_with_options_gets_its_labels_back(workspace, tmp_path):
+    (table := tmp_path / "t.csv").write_text(
+        "a,b\nshort,a much longer text\ntiny,and another one\n"
+    )
+    options = ReadOptions(text_columns=("a",), unlabelled=True)
+    workspace.add(table, options)
+    workspace.label([2], "mine")
+    before = damage(workspace, "deleted")
+    Workspace.restore()
+    with Workspace() as again:
+        again.add(table, options)
+        assert decided(again) == before
+
+
+def test_synced_mail_gets_its_labels_back(workspace, tmp_path):
+    for name in ("cur", "new", "tmp"):
+        (tmp_path / "Maildir" / name).mkdir(parents=True)
+    for name in "ab":
+        (tmp_path / "Maildir" / "new" / name).write_text(mail(name, "words"))
+    workspace.add_account(Account("home", path=str(tmp_path / "Maildir")))
+    workspace.sync()
+    workspace.label([1], "spam")
+    before = damage(workspace, "deleted")
+    (tmp_path / "Maildir").rename(tmp_path / "away")
+    assert Workspace.restore().waiting == 1
+    (tmp_path / "away").rename(tmp_path / "Maildir")
+    with Workspace() as again:
+        assert again.sync()[0].added == 2
+        assert decided(again) == before
+
+
+def test_what_was_forgotten_is_in_no_backup_and_does_not_return(used):
+    used.check()
+    digest = used.message(1).digest
+    used.forget([1])
+    (only,) = (used.folder / BACKUPS).iterdir()
+    assert digest not in backups.read(used.folder).entries
+    assert backups.generations(used.folder) == [only]
+    before = damage(used, "header")
+    assert restored(used.folder)[1] == before
+    with Workspace() as workspace, pytest.raises(TextclfError, match="damaged database in"):
+        workspace.forget([2])
+
+
+def test_backups_rotate_and_an_older_one_stands_in(used):
+    for id_ in range(10, 18):
+        used.check()
+        used.label([id_], "later")
+    generations = backups.generations(used.folder)
+    assert len(generations) == backups.GENERATIONS
+    overwrite(generations[-1], 100, 50)
+    with generations[-1].open("ab") as file:  # a write that was cut short
+        file.write(generations[0].read_bytes()[:40])
+    used.label([20], "last")
+    before = damage(used, "deleted")
+    assert restored(used.folder)[1] == before
+
+
+def test_settling_starts_a_generation_each_day(used, monkeypatch):
+    used.settle()
+    assert len(backups.generations(used.folder)) == 1
+    monkeypatch.setattr(backups.time, "strftime", lambda _: "2099-01-01")
+    used.label([7], "spam")
+    assert len(backups.generations(used.folder)) == 1
+    used.settle()
+    used.settle()
+    assert len(backups.generations(used.folder)) == 2
+
+
+def test_a_frame_whose_commit_failed_is_passed_over(used):
+    database = used._database
+    with pytest.raises(KeyboardInterrupt), database.writing():  # noqa: PT012
+        with backups.following(database):
+            used.delete_class("invoices")
+        raise KeyboardInterrupt
+    used.label([7], "spam")
+    before = damage(used, "deleted")
+    assert restored(used.folder)[1] == before
+
+
+def test_a_sound_workspace_keeps_its_history(used):
+    files = sorted(path.name for path in used.folder.iterdir())
+    assert Workspace.restore() is None
+    assert sorted(path.name for path in used.folder.iterdir()) == files
+    assert used.undo().kind == "remove"
+
+
+def test_no_label_goes_into_a_database_that_has_been_replaced(used):
+    (used.folder / FILE_NAME).unlink()
+    with pytest.raises(TextclfError, match="open it again"):
+        used.label([1], "spam")
+
+
+def test_check_replaces_a_derived_file_that_has_rotted_in_place(used, records):
+    used.settle()
+    before = used.verdicts([1])[0]
+    used.prepare_search()
+    rotten = [next((used.folder / "derived").glob(f"{name}*")) for name in ("combined", "search")]
+    for path in rotten:
+        status = path.stat()
+        overwrite(path, 64, 500)
+        os.utime(path, (status.st_atime, status.st_mtime))
+    (used.folder / "derived" / "left.part").touch()
+    assert records("check")[0]["rebuilt"] == [path.name for path in rotten]
+    assert records("check")[0]["rebuilt"] == []
+    assert not list(used.folder.rglob("*.part"))
+    assert records("check", "--rebuild")[0]["rebuilt"]
+    with Workspace() as workspace:
+        assert workspace.verdicts([1])[0] == before

@@ -1,0 +1,1 @@
+"""Checking a workspace, and restoring a damaged one."""
