@@ -6,8 +6,10 @@ import sys
 from pathlib import Path
 
 from PySide6.QtCore import QCoreApplication, QTimer
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
+from textclf.gui.desktop import ICON
 from textclf.gui.window import Window
 
 # Qt asks for the GIL hundreds of times in one repaint, and a busy thread makes each wait so long.
@@ -19,12 +21,15 @@ _ALLOCATIONS_PER_COLLECTION = 50_000
 def start_application() -> QCoreApplication:
     application = QApplication.instance() or QApplication(["textclf"])
     QApplication.setApplicationName("textclf")
+    QApplication.setDesktopFileName("textclf")
+    QApplication.setWindowIcon(QIcon(str(ICON)))
     QApplication.setStyle("Fusion")
     sys.setswitchinterval(_SWITCH_SECONDS)
     # Ending a lane's process leaves its locks to loky's tracker, which frees them but warns.
     sys.warnoptions.append("ignore:resource_tracker")
     gc.freeze()
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+    gc.enable()
     return application
 
 
@@ -32,6 +37,7 @@ def run(folder: Path | None, *, sample: bool = False) -> int:
     """Opens a folder (None is the default one) or a scratch sample. Returns the exit status."""
     application = start_application()
     window = Window()
+    window.alarm.install()
     window.show()
     if sample:
         window.open_sample()

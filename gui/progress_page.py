@@ -43,6 +43,8 @@ class ProgressPage(QFrame):
     def _show(self, curve: Curve) -> None:
         self.advice.setText(curve.advice)
         self.estimate.setText(curve.estimate)
+        self.accuracy.when_empty = "No random pick has been judged yet. Label more in To label."
+        self.changes.when_empty = "This takes more labels, and unlabelled messages to watch."
         points = [(one.labels, one.accuracy) for one in curve.points if one.accuracy is not None]
         band = [one.interval for one in curve.points if one.interval]
         self.accuracy.plot(Series("Accuracy", points, band=band))

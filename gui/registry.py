@@ -1,22 +1,15 @@
-"""The pages and menu entries that stand on their own. Adding one is a line here.
-
-These modules are imported at start-up, so they must leave slow imports until they are used.
-"""
+"""The pages and menu entries that stand on their own. Adding one is a line here."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from textclf.gui.arranging.classes import ClassesDialog
-from textclf.gui.arranging.leaks import LeaksDialog
-from textclf.gui.arranging.rules import RulesDialog
-from textclf.gui.arranging.settings import SettingsDialog
 from textclf.gui.backend.hub import Hub
-from textclf.gui.progress_page import ProgressPage
 from textclf.gui.term_table import ignore_chosen
 from textclf.gui.widgets.tables import copy_table
-from textclf.gui.words_page import WordsPage
 
 
 @dataclass(frozen=True)
@@ -34,19 +27,11 @@ class Command:
     text: str
     key: str
     run: Callable[[Hub, QWidget], object]  # given a parent; a dialog that it returns is opened
-    first_start: str = ""  # what it is for, if an empty workspace is to offer it as a button
 
 
-def _evaluate_page(hub: Hub) -> QWidget:
-    from textclf.gui.evaluation.page import EvaluatePage
-
-    return EvaluatePage(hub)
-
-
-def _tables_page(hub: Hub) -> QWidget:
-    from textclf.gui.tables.page import TablesPage
-
-    return TablesPage(hub)
+def _later(place: str) -> Callable[..., Any]:
+    """A class or function of the window, which is imported when it is first called."""
+    return lambda *arguments: resolve_name(f"textclf.gui.{place}")(*arguments)
 
 
 def _copy_table(hub: Hub, parent: QWidget) -> None:
@@ -55,17 +40,17 @@ def _copy_table(hub: Hub, parent: QWidget) -> None:
 
 
 PAGES = [
-    Page("Words", "Ctrl+7", WordsPage),
-    Page("Progress", "Ctrl+8", ProgressPage),
-    Page("Evaluate", "Ctrl+9", _evaluate_page),
-    Page("Tables", "Ctrl+0", _tables_page),
+    Page("Words", "Ctrl+7", _later("words_page:WordsPage")),
+    Page("Progress", "Ctrl+8", _later("progress_page:ProgressPage")),
+    Page("Evaluate", "Ctrl+9", _later("evaluation.page:EvaluatePage")),
+    Page("Tables", "Ctrl+0", _later("tables.page:TablesPage")),
 ]
 
 COMMANDS = [
     Command("Edit", "&Copy the table", "Ctrl+Shift+C", _copy_table),
-    Command("Label", "&Classes…", "Ctrl+K", ClassesDialog),
-    Command("Label", "&Rules…", "Ctrl+R", RulesDialog),
+    Command("Label", "&Classes…", "Ctrl+K", _later("arranging.classes:ClassesDialog")),
+    Command("Label", "&Rules…", "Ctrl+R", _later("arranging.rules:RulesDialog")),
     Command("Model", "&Ignore the chosen word, or stop", "Ctrl+I", ignore_chosen),
-    Command("Model", "Check for &leaks…", "Ctrl+Shift+L", LeaksDialog),
-    Command("Model", "&Settings…", "Ctrl+,", SettingsDialog),
+    Command("Model", "Check for &leaks…", "Ctrl+Shift+L", _later("arranging.leaks:LeaksDialog")),
+    Command("Model", "&Settings…", "Ctrl+,", _later("arranging.settings:SettingsDialog")),
 ]

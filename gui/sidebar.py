@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from PySide6.QtCore import QItemSelectionModel, Qt, Signal
 from PySide6.QtWidgets import QFrame
 
+from textclf.gui.accounts.roster import Roster
 from textclf.gui.backend.hub import Hub
 from textclf.gui.mail import listings
 from textclf.gui.mail.listings import Listing
 from textclf.gui.widgets.boxes import column, panel
 from textclf.gui.widgets.cells import Cell, Look
 from textclf.gui.widgets.tables import Column, RecordTable
+from textclf.workspace import Source
 
 Target = Listing | str  # or a page's title
 
@@ -46,11 +48,11 @@ class _Lines(RecordTable[_Line]):
 class Sidebar(QFrame):
     chosen = Signal(object)  # a Target
 
-    def __init__(self, hub: Hub, pages: list[str]) -> None:
+    def __init__(self, hub: Hub, roster: Roster, pages: list[str]) -> None:
         super().__init__()
         self.setObjectName("sidebar")
         self.setFixedWidth(self.fontMetrics().horizontalAdvance("interesting 1,000 + 10,000") + 26)
-        self._hub = hub
+        self._hub, self._roster = hub, roster
         self._current: Target = listings.HOME
         self._page_lines = [_Line(Cell(title), target=title) for title in pages]
         self.lists, self.pages = _Lines("Lists"), _Lines("Pages")
@@ -63,6 +65,7 @@ class Sidebar(QFrame):
             table.chosen.connect(lambda at, _, table=table: self._choose(table.rows.records[at]))
         hub.changed.connect(self._show)
         hub.surveyor.counted.connect(self._show)
+        roster.changed.connect(self._show)
 
     def point_at(self, target: Target) -> None:
         self._current = target
@@ -84,11 +87,17 @@ class Sidebar(QFrame):
         if (counts := self._hub.surveyor.counts) and counts.sources:
             lines.append(_heading("Sources"))
             for source in counts.sources:
-                listing = listings.of_source(source.name, source.path)
-                cell = Cell(source.name, source.path, aside=f"{source.messages:,}")
-                lines.append(_Line(cell, listing))
+                name = self._name_of(source)
+                cell = Cell(name, source.path, aside=f"{source.messages:,}")
+                lines.append(_Line(cell, listings.of_source(name, source.path)))
         self.lists.show_lines(lines, self._current)
         self.pages.show_lines(self._page_lines, self._current)
+
+    def _name_of(self, source: Source) -> str:
+        """A server's mail goes by the name of its account, for as long as there is one."""
+        login = source.name.removeprefix("imap:")
+        accounts = self._roster.accounts.values()
+        return next((one.name for one in accounts if login == f"{one.user}@{one.host}"), login)
 
     def _standard(self) -> list[_Line]:
         status, counts = self._hub.snapshot.status, self._hub.surveyor.counts

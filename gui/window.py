@@ -9,12 +9,13 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QStackedWidget
 
-from textclf.gui import preferences, theme
+from textclf.errors import TextclfError
+from textclf.gui import desktop, preferences, theme
+from textclf.gui.alarm import Alarm
 from textclf.gui.backend import opening
 from textclf.gui.backend.hub import Hub
 from textclf.gui.backend.opening import Opened
-from textclf.gui.backend.worker import Worker, describe
-from textclf.gui.keys_dialog import KeysDialog
+from textclf.gui.backend.worker import Worker
 from textclf.gui.widgets import plain
 from textclf.gui.widgets.boxes import column, panel
 from textclf.gui.widgets.choices import add_choices
@@ -47,6 +48,9 @@ class Window(QMainWindow):
         self._file_menu, self._view_menu = QMenu("&File", self), QMenu("&View", self)
         self._help_menu = QMenu("&Help", self)
         self._help_menu.addAction(plain.action("&Keys", self, self._list_keys, "?", "F1"))
+        self._help_menu.addAction(
+            plain.action("&Add to the applications menu", self, self._add_to_desktop, "Ctrl+Alt+M")
+        )
         self.recent_menu = QMenu("&Recent workspaces", self)
         appearances = add_choices(
             self._view_menu, theme.APPEARANCES, self._choose_appearance, "Ctrl+Alt+{}"
@@ -55,11 +59,12 @@ class Window(QMainWindow):
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
         self._apply_theme()
 
-        self.notice = Banner()
+        self.notice, self.alarm = Banner(), Alarm()
+        self.alarm.raised.connect(self._offer_a_way_on)
         self.placeholder = Placeholder(self.open, self.new, self.try_sample)
         self._stack = QStackedWidget()
         self._stack.addWidget(self.placeholder)
-        self.setCentralWidget(panel(column(self.notice, self._stack, grow=self._stack)))
+        self.setCentralWidget(panel(column(self.alarm, self.notice, self._stack, grow=self._stack)))
         self.place = plain.label(muted=True)
         self.statusBar().addPermanentWidget(self.place)
         self._fill_menus()
@@ -99,7 +104,15 @@ class Window(QMainWindow):
             self.view.importing.offer(paths)
 
     def _list_keys(self) -> None:
+        from textclf.gui.keys_dialog import KeysDialog
+
         KeysDialog(self).open()
+
+    def _add_to_desktop(self) -> None:
+        try:
+            self.notice.say(f"textclf is in the applications menu, through {desktop.install()}.")
+        except TextclfError as error:
+            self.notice.warn(str(error))
 
     def _add_elsewhere(self, sources: list[Path], options: ReadOptions) -> None:
         self._pick_new(lambda view: view.importing.add(sources, options))
@@ -123,9 +136,13 @@ class Window(QMainWindow):
     def _refuse(self, error: Exception) -> None:
         self.statusBar().clearMessage()
         if self.view:
-            self.view.errors.warn(describe(error))
+            self.view.errors.warn(str(error))
         else:
-            self.placeholder.say("The workspace cannot be opened", describe(error))
+            self.placeholder.say("The workspace cannot be opened", str(error))
+
+    def _offer_a_way_on(self) -> None:
+        if self.view is None and not self._opener.busy:
+            self.placeholder.say("No workspace is open")
 
     def _show(self, then: Then, opened: Opened) -> None:
         if self._postponed(partial(self._show, then, opened)):

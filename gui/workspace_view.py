@@ -31,31 +31,34 @@ class WorkspaceView(QWidget):
         super().__init__()
         self.hub, self._remembers = hub, remembers
         self.errors, self.footer, self.importing = Banner(), Footer(hub), Importing(hub)
+        self.unsaved, self._unsaved_count = Banner(), 0
         self.live = LiveMail(hub, is_scratch=not remembers)
         self.footer.append(self.live.indicator)
-        commands = {one: self._action(one) for one in registry.COMMANDS}
-        starters = [action for command, action in commands.items() if command.first_start]
         first = listings.QUEUE if preferences.in_session(hub.folder) else listings.HOME
-        self.mail = MailPage(
-            hub, first, [self.live.add, *self.importing.ways_to_add, *starters, try_sample]
-        )
+        self.mail = MailPage(hub, first, [self.live.add, *self.importing.ways_to_add, try_sample])
         self._list_pane = self.mail.list_pane
         self.model_choice, self.sources = ModelChoice(hub), SourceMenu(hub, self._list_pane)
         self.undo = plain.action("Undo", self, self.mail.labelling.undo, "Ctrl+Z")
         self.redo = plain.action("Redo", self, self.mail.labelling.redo, "Ctrl+Shift+Z", "Ctrl+Y")
-        self.sidebar = Sidebar(hub, [page.title for page in registry.PAGES])
+        self.sidebar = Sidebar(hub, self.live.roster, [page.title for page in registry.PAGES])
         self._pages: dict[str, QWidget] = {}
         self._stack = QStackedWidget()
         self._stack.addWidget(self.mail)
         body = row(self.sidebar, self._stack, grow=self._stack, gap=0)
-        strips = self.errors, self.importing, self.sources.progress, self.sources.report
+        strips = (
+            self.unsaved,
+            self.errors,
+            self.importing,
+            self.sources.progress,
+            self.sources.report,
+        )
         self.setLayout(column(self._toolbar(), *strips, self.live, body, grow=body))
 
         self.menus = self._make_menus()
         for menu in self.menus.values():
             menu.addSeparator()
-        for command, action in commands.items():
-            self.menus[command.menu].addAction(action)
+        for command in registry.COMMANDS:
+            self.menus[command.menu].addAction(self._action(command))
 
         self.sidebar.chosen.connect(self.go_to)
         self.sidebar.lists.customContextMenuRequested.connect(self._offer_source_menu)
@@ -66,6 +69,7 @@ class WorkspaceView(QWidget):
         self.mail.labelling.would_move_mail.connect(self.live.moving.offer)
         hub.list_wanted.connect(self.go_to)
         hub.failed.connect(self.errors.warn)
+        hub.write_failed.connect(self._warn_unsaved)
         for signal in (hub.changed, hub.importer.idle, self.importing.started):
             signal.connect(self._describe_history)
         self._describe_history()
@@ -89,6 +93,12 @@ class WorkspaceView(QWidget):
             self._show_mail()
             self.mail.setFocus()
 
+    def _warn_unsaved(self, cause: str) -> None:
+        """In a strip of its own, which the failures that follow from the same cause leave alone."""
+        count = self._unsaved_count = 1 if self.unsaved.isHidden() else self._unsaved_count + 1
+        lost = f"{count:,} changes were" if count > 1 else "The change was"
+        self.unsaved.warn(f"{lost} not saved. {cause}")
+
     def _show_mail(self) -> None:
         if self._stack.currentWidget() is not self.mail:
             searching = self._list_pane.filters.search.hasFocus()
@@ -107,7 +117,7 @@ class WorkspaceView(QWidget):
             if isinstance(made := command.run(self.hub, self), QDialog):
                 made.open()
 
-        return plain.action(command.text, self, run, command.key, tip=command.first_start)
+        return plain.action(command.text, self, run, command.key)
 
     def _make_menus(self) -> dict[str, QMenu]:
         file, edit, go = QMenu("&File", self), QMenu("&Edit", self), QMenu("&Go", self)

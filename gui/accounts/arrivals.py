@@ -2,14 +2,15 @@
 
 from operator import methodcaller
 
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
 from textclf.display import counted
 from textclf.gui import preferences
 from textclf.gui.backend.hub import Hub
 from textclf.gui.backend.worker import unreported
+from textclf.gui.desktop import ICON
 from textclf.gui.mail.listings import Subset
 from textclf.gui.widgets import plain
 from textclf.gui.widgets.notices import Banner
@@ -40,7 +41,7 @@ class Arrivals(Banner):
     def show_state(self, state: str) -> None:
         """Empty without accounts. It holds nobody's text, since some trays read markup."""
         if state and self.use_tray.isChecked() and self.tray is None:
-            self.tray = QSystemTrayIcon(_envelope(), self)
+            self.tray = QSystemTrayIcon(QIcon(str(ICON)), self)
             self.tray.setContextMenu(self._tray_menu)
             self.tray.activated.connect(self._on_tray)
             self.tray.messageClicked.connect(self._list)
@@ -80,15 +81,3 @@ class Arrivals(Banner):
         window = self.window()
         window.setWindowState(window.windowState() & ~Qt.WindowState.WindowMinimized)
         window.activateWindow()
-
-
-def _envelope() -> QIcon:
-    picture = QPixmap(64, 64)
-    picture.fill(Qt.GlobalColor.transparent)
-    with QPainter(picture) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(QPen(QColor("white"), 4))
-        painter.setBrush(QColor("#2f6fde"))
-        painter.drawRoundedRect(3, 11, 58, 42, 6, 6)
-        painter.drawPolyline([QPoint(6, 15), QPoint(32, 36), QPoint(58, 15)])
-    return QIcon(picture)

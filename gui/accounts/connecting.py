@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 
 from textclf.errors import Cancelled, TextclfError
 from textclf.gui.accounts.roster import Roster
-from textclf.gui.backend.worker import Ticket, describe
+from textclf.gui.backend.worker import Ticket
 from textclf.gui.widgets import plain
 from textclf.gui.widgets.boxes import panel, row
 from textclf.gui.widgets.choices import choice
@@ -265,7 +265,7 @@ class ConnectDialog(Dialog):
 
     def _fail(self, error: Exception) -> None:
         self._set_busy(False)
-        self.complain(describe(error))
+        self.complain(str(error))
 
     def _finish(self, account: Account) -> None:
         self._roster.sync(account.name)

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
 
 from textclf.gui.accounts.grid import grid
 from textclf.gui.accounts.roster import Roster
-from textclf.gui.backend.worker import describe
 from textclf.gui.widgets import plain
 from textclf.gui.widgets.choices import choice
 from textclf.gui.widgets.dialogs import Dialog, line_edit
@@ -57,7 +56,7 @@ class DestinationsDialog(Dialog):
             grow=rules,
         )
         self.resize(660, 480)
-        unknown = self.while_open(lambda error: self.risk.setText(describe(error)))
+        unknown = self.while_open(lambda error: self.risk.setText(str(error)))
         hub.analyst.ask(methodcaller("certainty"), self.while_open(self._show_risk), unknown)
 
     def _add_rule(self, name: str, rule: Destination | None) -> None:
@@ -94,7 +93,7 @@ class DestinationsDialog(Dialog):
         self._roster.hub.errands.ask(
             partial(_save, rules, automatic),
             self.while_open(self._finish),
-            self.while_open(lambda error: self.complain(describe(error))),
+            self.while_open(lambda error: self.complain(str(error))),
         )
 
     def _finish(self, _: None) -> None:

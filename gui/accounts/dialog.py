@@ -9,7 +9,6 @@ from textclf.display import counted
 from textclf.gui.accounts.connecting import ConnectDialog
 from textclf.gui.accounts.roster import Roster
 from textclf.gui.accounts.seeding import SeedDialog
-from textclf.gui.backend.worker import describe
 from textclf.gui.widgets import plain
 from textclf.gui.widgets.boxes import row
 from textclf.gui.widgets.cells import RIGHT, Cell
@@ -120,7 +119,7 @@ class AccountsDialog(Dialog):
 
     def _fail(self, error: Exception) -> None:
         self.outcome.clear()
-        self.complain(describe(error))
+        self.complain(str(error))
 
     def _seed(self) -> None:
         if self._state and any(folder.messages for folder in self._state.folders):

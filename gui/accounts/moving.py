@@ -10,7 +10,7 @@ from textclf.gui.accounts.network import NetworkLane
 from textclf.gui.accounts.undoing import Reversal, reverse_filing
 from textclf.gui.backend.hub import Hub
 from textclf.gui.backend.lanes import Job
-from textclf.gui.backend.worker import Result, describe
+from textclf.gui.backend.worker import Result
 from textclf.gui.widgets.boxes import column
 from textclf.gui.widgets.dialogs import confirm
 from textclf.gui.widgets.notices import Banner, ProgressStrip
@@ -82,4 +82,4 @@ class Moving(QWidget):
         if isinstance(error, Cancelled):
             self.report.say("Cancelled. The next sync finishes any move that had begun.")
         else:
-            self.report.warn(describe(error))
+            self.report.warn(str(error))

@@ -51,7 +51,7 @@ class NetworkLane(Lane):
                 with Workspace(folder, actor=ACTOR) as workspace:
                     result = job(workspace, note)
                 outcome.set_result(result)
-            except Exception as error:
+            except BaseException as error:
                 outcome.set_exception(error)
 
         Thread(target=work, name="textclf-network", daemon=True).start()

@@ -9,7 +9,6 @@ from textclf.display import counted
 from textclf.gui.accounts.destinations import DestinationsDialog
 from textclf.gui.accounts.roster import Roster
 from textclf.gui.backend.lanes import Newest
-from textclf.gui.backend.worker import describe
 from textclf.gui.widgets import plain
 from textclf.gui.widgets.boxes import row
 from textclf.gui.widgets.cells import Cell
@@ -108,7 +107,7 @@ class PlanDialog(Dialog):
 
     def _fail(self, error: Exception) -> None:
         self._show([], "There is no plan.")
-        self.complain(describe(error))
+        self.complain(str(error))
 
     def _leave_out(self) -> None:
         lines = list(self.table.rows.records)

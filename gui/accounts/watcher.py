@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from textclf.errors import Cancelled
 from textclf.gui.accounts.network import NetworkLane, WaitingLane
 from textclf.gui.backend.hub import Hub
-from textclf.gui.backend.worker import Ticket, describe
+from textclf.gui.backend.worker import Ticket
 from textclf.gui.widgets import plain
 from textclf.gui.widgets.notices import ProgressStrip
 from textclf.workspace import SyncReport, retry_delay
@@ -91,7 +91,7 @@ class Watcher(QObject):
         if isinstance(error, Cancelled):
             self._on_report(SyncReport(self.name, cancelled=True))
         else:
-            self._on_report(SyncReport(self.name, error=describe(error)))
+            self._on_report(SyncReport(self.name, error=str(error)))
 
     def _on_report(self, report: SyncReport) -> None:
         asked, again, self._again = self._asked, self._again, False

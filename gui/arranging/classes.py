@@ -48,7 +48,7 @@ class ClassesDialog(Dialog):
             edit.returnPressed.connect(self._apply)
         self.junk.clicked.connect(self._apply)
         self.table.selectionModel().currentRowChanged.connect(self._show_class)
-        hub.failed.connect(self.complain)
+        hub.write_failed.connect(self.complain)
         hub.changed.connect(self._show)
         self._show()
         self.new_name.setFocus()

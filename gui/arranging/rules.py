@@ -50,7 +50,7 @@ class RulesDialog(Dialog):
         )
         self.resize(680, 420)
         self.kind.activated.connect(self._fill_in)
-        hub.failed.connect(self.complain)
+        hub.write_failed.connect(self.complain)
         hub.changed.connect(self._load)
         self._load()
         if id_ is not None:

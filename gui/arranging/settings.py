@@ -17,7 +17,6 @@ from textclf import display
 from textclf.errors import TextclfError
 from textclf.gui.backend.hub import Hub
 from textclf.gui.backend.lanes import Newest
-from textclf.gui.backend.worker import describe
 from textclf.gui.widgets import plain
 from textclf.gui.widgets.boxes import row
 from textclf.gui.widgets.choices import choice
@@ -145,7 +144,7 @@ class SettingsDialog(Dialog):
         )
 
     def _fail(self, error: Exception) -> None:
-        self.outcome.setText(describe(error))
+        self.outcome.setText(str(error))
 
     def _save(self) -> None:
         self._hub.write(methodcaller("configure", self._wanted()))

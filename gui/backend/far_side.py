@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
+from textclf.gui.mishaps import explained
 from textclf.workspace import Workspace
 
 Result = TypeVar("Result")
@@ -22,7 +23,10 @@ def start() -> None:
 
 
 def answer(folder: Path, waits: bool, call: Callable[[Workspace], Result]) -> Result:
-    return call(_opened(folder, waits))
+    try:
+        return call(_opened(folder, waits))
+    except BaseException as error:
+        raise explained(error) from None  # here, since its frames do not cross to the window
 
 
 @cache

@@ -7,15 +7,16 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from textclf.errors import Unsettled
-from textclf.gui.backend.lanes import FarLane, Lane, Paced
+from textclf.gui.backend.lanes import WORTH_A_PROCESS, FarLane, Lane, Paced
 from textclf.gui.backend.snapshot import Snapshot
 from textclf.gui.backend.surveyor import Surveyor
-from textclf.gui.backend.worker import describe
+from textclf.gui.mishaps import explained
 from textclf.settings import MODELS
 from textclf.workspace import Change, Workspace
 
 POLL_MS = 500
 SETTLE_AFTER_MS = 1500
+_FIRST_ROWS_SECONDS = 0.5  # at the start, counting and rescoring would only delay them
 _SETTLER_REST = 3  # times as long as it last worked
 
 
@@ -26,7 +27,7 @@ class Hub(QObject):
     settled = Signal()  # a model was refitted, so what raised `Unsettled` is worth another try
     learning = Signal(bool)
     news = Signal(str)  # for the status bar
-    write_failed = Signal()
+    write_failed = Signal(str)
     failed = Signal(str)
     list_wanted = Signal(object)  # emit a Listing or a Subset to show those messages
 
@@ -54,7 +55,7 @@ class Hub(QObject):
 
         self._lanes = self.findChildren(Lane)
         self._settled_revision = -1
-        self._polling = False
+        self._polling, self._poll_failure = False, ""
         self._settling = Paced(self._settler, self._settle, _SETTLER_REST, SETTLE_AFTER_MS)
         self._settler.idle.connect(self._on_settler_idle)
         self.settled.connect(self.surveyor.catch_up)
@@ -62,6 +63,8 @@ class Hub(QObject):
         self._poll_timer = QTimer(self, interval=POLL_MS)
         self._poll_timer.timeout.connect(self._poll)
         self._poll_timer.start()
+        if snapshot.status.messages >= WORTH_A_PROCESS:
+            self.surveyor.hold(_FIRST_ROWS_SECONDS)
         self._follow()
 
     @property
@@ -74,28 +77,39 @@ class Hub(QObject):
         operation: Callable[[Workspace], Change | None],
         then: Callable[[Change | None], None] = lambda _: None,
         wording: str = "",
+        refused: Callable[[], None] | None = None,
     ) -> None:
         """Writes happen in the order of the calls. `then` gets None if nothing was changed.
 
         `wording` is a format for the change's summary, in place of the usual news.
+        `refused` is called in place of `then` if the write fails.
         """
 
-        def done(outcome: tuple[Change | None, Snapshot]) -> None:
-            change, snapshot = outcome
-            self._adopt(snapshot)
-            if change:
-                self.news.emit(wording.format(change.summary) or change.outcome)
-                self.written.emit(change)
-            else:
-                self.news.emit("Nothing changed")
-            then(change)
+        def write(workspace: Workspace) -> tuple[Change | None, Snapshot | Exception]:
+            change = operation(workspace)
+            try:
+                return change, Snapshot.of(workspace)
+            except Exception as error:  # the change is saved all the same
+                return change, explained(error)
+
+        def done(outcome: tuple[Change | None, Snapshot | Exception]) -> None:
+            change, after = outcome
+            try:
+                self._adopt(after) if isinstance(after, Snapshot) else self.report(after)
+                if change:
+                    self.news.emit(wording.format(change.summary) or change.outcome)
+                    self.written.emit(change)
+                else:
+                    self.news.emit("Nothing changed")
+            finally:
+                then(change)
 
         def failed(error: Exception) -> None:
-            self.failed.emit(f"The change was not saved. {describe(error)}")
-            self.write_failed.emit()
-            then(None)
+            self.news.emit("Not saved")
+            self.write_failed.emit(str(error))
+            then(None) if refused is None else refused()
 
-        self.writer.ask(lambda space: (operation(space), Snapshot.of(space)), done, failed)
+        self.writer.ask(write, done, failed)
 
     def attach(self, lane: Lane) -> None:
         """For a lane that is made later, so that it closes with the others."""
@@ -106,7 +120,7 @@ class Hub(QObject):
         if isinstance(error, Unsettled):
             self._settling.now()
         else:
-            self.failed.emit(describe(error))
+            self.failed.emit(str(error))
 
     def close(self) -> None:
         """Drops all unfinished work, so the writer must be idle."""
@@ -142,13 +156,15 @@ class Hub(QObject):
         known, self._polling = self.snapshot.revision, True
 
         def done(snapshot: Snapshot | None) -> None:
-            self._polling = False
+            self._polling, self._poll_failure = False, ""
             if snapshot and not self.writer.busy and self._adopt(snapshot):
                 self.changed_elsewhere.emit()
 
         def failed(error: Exception) -> None:
-            self._polling = False
-            self.report(error)
+            is_news = str(error) != self._poll_failure  # or it could never be dismissed
+            self._polling, self._poll_failure = False, str(error)
+            if is_news:
+                self.report(error)
 
         self.reader.ask(
             lambda space: None if space.revision() == known else Snapshot.of(space), done, failed

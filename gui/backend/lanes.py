@@ -128,6 +128,9 @@ class Paced(QObject):
         self._timer.timeout.connect(self.now)
         lane.idle.connect(self._on_idle)
 
+    def hold(self, seconds: float) -> None:
+        self._not_before = time.monotonic() + seconds
+
     def soon(self) -> None:
         self.due = True
         if not (self._timer.isActive() or self._lane.busy):

@@ -67,17 +67,17 @@ class RowCache(QObject, Generic[Value]):
         self._fetching = True
 
         def done(values: dict[int, Value]) -> None:
+            self._go_on()
             is_stale = generation != self._generation  # then a repaint asks again
             is_news = is_stale or any(self._values.get(id_) != values[id_] for id_ in values)
             if not is_stale:
                 self._keep(values)
-            self._go_on()
             if is_news:
                 self.loaded.emit()
 
         def failed(error: Exception) -> None:
-            self._failed(error)
             self._go_on()
+            self._failed(error)
             self.loaded.emit()
 
         self._lane.run(lambda workspace, _: self._fetch(workspace, ids), done, failed)

@@ -27,6 +27,10 @@ class Surveyor(QObject):
         self._rounds = Paced(lane, self._survey, _REST)
         self._counting = Paced(lister, self._count, rest=2)
 
+    def hold(self, seconds: float) -> None:
+        for work in (self._rounds, self._counting):
+            work.hold(seconds)
+
     def follow(self, has_labels: bool) -> None:
         """To be called after each change."""
         self._has_labels, self._before, self.moves = has_labels, self.survey, []

@@ -1,6 +1,5 @@
 """One thread that runs jobs in order, and reports on the GUI thread."""
 
-import logging
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -10,24 +9,20 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from textclf.errors import Cancelled, TextclfError, Unsettled
+from textclf.errors import Cancelled
+from textclf.gui.mishaps import Bug, explained
 from textclf.progress import Progress, silent
 
 Result = TypeVar("Result")
-Failed = Callable[[Exception], None]
+Failed = Callable[[Exception], None]  # the error's text is fit to show
 
 _SECONDS_BETWEEN_REPORTS = 0.05
-_EXPECTED = (TextclfError, Cancelled, Unsettled, OSError)
-
-
-def describe(error: Exception) -> str:
-    if isinstance(error, _EXPECTED):
-        return str(error)
-    return f"This is a bug in textclf; please report it. {type(error).__name__}: {error}"
 
 
 def unreported(error: Exception) -> None:
     """For an extra, whose failure the request that it goes with will meet and report."""
+    if isinstance(error, Bug):
+        raise error  # to the alarm
 
 
 @dataclass(eq=False)
@@ -75,10 +70,8 @@ class Worker(QObject):
                 if ticket.stopping:
                     raise Cancelled
                 deliver = partial(done, job(self._reporter(ticket, watch)))
-            except Exception as error:
-                if not isinstance(error, _EXPECTED):
-                    logging.getLogger(__name__).exception("A background job failed")
-                deliver = partial(failed, error)
+            except BaseException as error:  # a panic in a library's Rust is no Exception
+                deliver = partial(failed, explained(error))
             self._posted.emit(partial(self._finish, ticket, deliver))
 
         if not self._closed:
@@ -123,7 +116,9 @@ class Worker(QObject):
 
     def _finish(self, ticket: Ticket, deliver: Callable[[], None]) -> None:
         self._tickets.discard(ticket)
-        if ticket.wanted:
-            deliver()
-        if not self.busy and not self._closed:
-            self.idle.emit()
+        try:
+            if ticket.wanted:
+                deliver()
+        finally:
+            if not self.busy and not self._closed:
+                self.idle.emit()

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 
 from textclf.errors import Cancelled
 from textclf.gui.backend.lanes import Job, Lane
-from textclf.gui.backend.worker import Ticket, describe
+from textclf.gui.backend.worker import Ticket
 from textclf.gui.widgets import plain
 from textclf.gui.widgets.boxes import column
 from textclf.gui.widgets.notices import Placeholder, ProgressStrip
@@ -111,7 +111,7 @@ class Computed(QFrame):
         if isinstance(error, Cancelled):
             self._tell("Cancelled", again=True)
         else:
-            self._tell(self._failure, reworded(describe(error)))
+            self._tell(self._failure, reworded(str(error)))
 
     def _tell(self, title: str, advice: str = "", again: bool = False) -> None:
         self.placeholder.say(title, advice, again)

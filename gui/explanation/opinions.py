@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from textclf.errors import Unsettled
 from textclf.gui.backend.hub import Hub
 from textclf.gui.backend.lanes import Newest
-from textclf.gui.backend.worker import Failed, describe, unreported
+from textclf.gui.backend.worker import Failed, unreported
 from textclf.settings import MODELS
 from textclf.workspace import Explanation
 
@@ -21,6 +21,7 @@ _PATIENCE_MS = 100  # a quicker answer replaces the last one without a blank in 
 class Opinions(QObject):
     changed = Signal()  # there is something else to show
     decided = Signal(object)  # the explanation of the model that decides
+    undecided = Signal()  # in place of `decided`: no explanation is on its way
     complete = Signal()  # every model has answered under the present labels
     stopped = Signal()
 
@@ -65,6 +66,8 @@ class Opinions(QObject):
             self.by_model = {model: self._ahead.get((id_, model)) for model in models}
         if self.deciding:
             self.decided.emit(self.deciding)
+        elif id_ is None:
+            self.undecided.emit()
         if self.deciding or id_ is None:
             self._show()
         elif not self._patience.isActive():
@@ -117,8 +120,10 @@ class Opinions(QObject):
             self._strike_off(model)
         else:
             self.stop()
-            self.failure = describe(error)
+            self.failure = str(error)
             self._show()
+        if self.failure or model == self._settings.model:
+            self.undecided.emit()
 
     def _strike_off(self, model: str) -> None:
         self._awaited.discard(model)

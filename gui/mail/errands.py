@@ -53,11 +53,12 @@ def forget(hub: Hub, parent: QWidget, find: Callable[[Workspace], list[int]]) ->
         if not ids:
             hub.news.emit("There is nothing to forget")
             return
+        purged = "It and its label go" if len(ids) == 1 else "They and their labels go"
         confirm(
             parent,
             f"Forget {counted(len(ids), 'message')} for good?",
-            "They are purged from this workspace with their labels: from its index, vocabulary,"
-            " log and backups too. This cannot be undone. Your own files are not touched.",
+            f"{purged} from this workspace, and from its index, vocabulary, log and backups."
+            " This cannot be undone. Your own files are not touched.",
             "Forget",
             lambda: hub.write(methodcaller("forget", ids)),
         )

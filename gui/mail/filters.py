@@ -31,6 +31,7 @@ _ORDERS = {
     "label": "By label",
     "guess": "By guess",
 }
+_OWN_ORDERS = {"similarity": "Most alike first", "given": "As found"}  # of some lists only
 
 
 class Filters(QObject):
@@ -85,13 +86,13 @@ class Filters(QObject):
         self.order.setCurrentIndex(0)
 
     def offer_orders(self, usual: str) -> None:
-        """`usual` is one of the orders, or words for an order of the list's own."""
+        """`usual` is a view's sorting, or words for an order of the list's own."""
         if usual == self._usual:
             return
         self._usual, chosen = usual, self.order.currentData()
         while self.order.count():
             self.order.removeItem(0)
-        self.order.addItem(_ORDERS.get(usual, usual), "")
+        self.order.addItem((_ORDERS | _OWN_ORDERS).get(usual, usual), "")
         for order, title in _ORDERS.items():
             if order != usual:
                 self.order.addItem(title, order)

@@ -4,24 +4,33 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QIcon, QPainter, QPixmap
-from PySide6.QtWidgets import QComboBox, QMenu, QToolBar
+from PySide6.QtGui import QAction, QIcon, QPainter, QPixmap, QResizeEvent
+from PySide6.QtWidgets import QComboBox, QMenu, QSizePolicy, QToolBar, QWidget
 
 from textclf.gui.widgets import plain
+from textclf.gui.widgets.boxes import column
 from textclf.gui.widgets.cells import draw_key
 from textclf.gui.widgets.dialogs import Dialog
 from textclf.workspace import Class
 
-_ICON, _GAP = 18, 4
-_NAMED_LETTERS = 36  # of all names together; beyond that the sidebar says which key is which
+_ICON = 18
+_ICON_SIZE = QSize(_ICON + 4, _ICON)  # with a gap before the name
+_BUTTON = 46  # pixels, without its name
+_NAME_WIDTHS = (200, 150, 110, 80, 60)  # with less room, the sidebar says which key is which
+_MOST_LINES = 3
 _ICON_SHARPNESS = 3  # pixels per point, for high-density screens
 
 
-class LabelBar(QToolBar):
+class LabelBar(QWidget):
     def __init__(self, label: Callable[[str | None], None]) -> None:
-        super().__init__("Labels")
-        self.setObjectName("labels")
-        self.setIconSize(QSize(_ICON + _GAP, _ICON))
+        super().__init__()
+        self.lines = [QToolBar("Labels") for _ in range(_MOST_LINES)]
+        for line in self.lines:
+            line.setObjectName("labels")
+            line.setIconSize(_ICON_SIZE)
+        self.setLayout(column(*self.lines))
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._names: dict[QAction, str] = {}
         self.menu = QMenu("&Label", self)
         self._label = label
         self._divider = self.menu.addSeparator()  # the classes stand above it
@@ -34,22 +43,43 @@ class LabelBar(QToolBar):
         if classes == self._classes:
             return
         self._classes = classes
-        for old in self.actions():
-            self.removeAction(old)
+        for old in self._names:
             self.menu.removeAction(old)
             old.deleteLater()
-        fits = sum(len(class_.name) + 3 for class_ in classes) <= _NAMED_LETTERS + 3
-        styles = Qt.ToolButtonStyle
-        self.setToolButtonStyle(
-            styles.ToolButtonTextBesideIcon if fits else styles.ToolButtonIconOnly
-        )
+        self._names = {}
         for class_ in classes:
             self._add(class_.name, class_.name, class_.colour, class_.key)
         self._add("Clear", None, "#6b7280", "0", "Backspace")
+        self._arrange()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().width() != event.oldSize().width():
+            self._arrange()
+
+    def _arrange(self) -> None:
+        """Takes another line rather than cut a name short, and drops the names only at the last."""
+        metrics, styles = self.fontMetrics(), Qt.ToolButtonStyle
+        widths = [metrics.horizontalAdvance(name) for name in self._names.values()]
+        for limit in _NAME_WIDTHS:
+            places = _wrapped([_BUTTON + min(width, limit) for width in widths], self.width())
+            if max(places, default=0) < len(self.lines):
+                break
+        else:
+            limit, places = 0, [0] * len(widths)
+        for at, line in enumerate(self.lines):
+            line.clear()
+            line.setVisible(at in places)
+            line.setToolButtonStyle(
+                styles.ToolButtonTextBesideIcon if limit else styles.ToolButtonIconOnly
+            )
+        for (action, name), at in zip(self._names.items(), places, strict=True):
+            fitted = metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, limit + 1)
+            action.setIconText(plain.caption(fitted))
+            self.lines[at].addAction(action)
 
     def set_usable(self, usable: bool) -> None:
         self._usable = usable
-        for action in (*self.actions(), self.by_name):
+        for action in (*self._names, self.by_name):
             action.setEnabled(usable)
 
     def _ask_name(self) -> None:
@@ -70,16 +100,26 @@ class LabelBar(QToolBar):
             tip="Clear the selection's label" if name is None else f"Label as {name} and move on",
         )
         action.setIcon(self._key_cap(keys[0], colour))
-        action.setIconText(action.text())
         action.setAutoRepeat(False)  # a held key would label messages that nobody has seen
         action.setEnabled(self._usable)
-        self.addAction(action)
+        self._names[action] = text
         self.menu.insertAction(self.by_name, action)
 
     def _key_cap(self, key: str, colour: str) -> QIcon:
-        pixmap = QPixmap(self.iconSize() * _ICON_SHARPNESS)
+        pixmap = QPixmap(_ICON_SIZE * _ICON_SHARPNESS)
         pixmap.setDevicePixelRatio(_ICON_SHARPNESS)
         pixmap.fill(Qt.GlobalColor.transparent)
         with QPainter(pixmap) as painter:
             draw_key(painter, QRectF(0, 0, _ICON, _ICON), key, colour)
         return QIcon(pixmap)
+
+
+def _wrapped(widths: list[int], room: int) -> list[int]:
+    """The line of each item."""
+    places, line, used = [], 0, 0
+    for width in widths:
+        if used and used + width > room:
+            line, used = line + 1, 0
+        places.append(line)
+        used += width
+    return places

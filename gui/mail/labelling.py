@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from operator import methodcaller
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 
 from textclf.gui.accounts.undoing import Reversal, reverse_unless_filing
@@ -20,7 +20,8 @@ _MOVING_KEYS = {Qt.Key[f"Key_{key}"] for key in ("Up", "Down", "PageUp", "PageDo
 
 
 class Labelling(QObject):
-    """An undo moves the selection when it ends, so the keys pressed meanwhile wait for it."""
+    """Keys wait behind an undo, which moves the selection when it ends, and behind an Enter
+    whose suggestion is still being worked out."""
 
     went_back = Signal()
     caught_up = Signal()
@@ -33,6 +34,8 @@ class Labelling(QObject):
         self._companions = companions
         self._waiting: deque[Callable[[], None]] = deque()
         self._reversing = False
+        self._accepting: int | None = None  # the message whose suggestion an Enter waits for
+        self._suggestions: dict[int, str | None] = {}  # of the current message, once it is known
         self._marked: _Marks = []
         self._unmarked: _Marks = []
         self._list.installEventFilter(self)
@@ -40,23 +43,32 @@ class Labelling(QObject):
 
     @property
     def busy(self) -> bool:
-        return bool(self._waiting) or self._hub.writer.busy
+        return bool(self._waiting) or self._is_held or self._hub.writer.busy
+
+    @property
+    def _is_held(self) -> bool:
+        return self._reversing or self._accepting is not None
 
     def label(self, name: str | None) -> None:
         self._on_selection(partial(self._label, name))
 
-    def accept(self, suggestion: Callable[[], str | None]) -> None:
-        """The suggestion is looked up in its turn, when the message is known."""
+    def accept(self) -> None:
+        self._on_selection(self._accept)
 
-        def label(ids: list[int]) -> None:
-            if len(ids) > 1:
-                self._hub.news.emit("A suggestion is for one message; label a selection by its key")
-            elif (name := suggestion()) is None:
-                self._hub.news.emit("There is no suggestion yet")
-            else:
-                self._label(name, ids)
+    def expect_suggestion(self) -> None:
+        """For another message. `suggest` must follow, if only with None."""
+        self._suggestions = {}
+        if self._accepting is not None:
+            self._accepting = None
+            self._waiting.clear()  # they were aimed at the messages that have been left
+            self._hub.news.emit("The selection moved before there was a suggestion to accept")
+            self._go_on()
 
-        self._on_selection(label)
+    def suggest(self, id_: int, name: str | None) -> None:
+        self._suggestions = {id_: name}
+        if self._accepting == id_:
+            # Later, since accepting moves the selection under the caller's feet.
+            QTimer.singleShot(0, self, partial(self._resume, id_))
 
     def mark_done(self, done: bool) -> None:
         self._on_selection(partial(self._mark_done, done))
@@ -77,7 +89,7 @@ class Labelling(QObject):
         self._in_turn(partial(self._reverse, "redo", "Redone: {}", self._unmarked, self._marked))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        pressed = event.type() == QEvent.Type.KeyPress and self._reversing
+        pressed = event.type() == QEvent.Type.KeyPress and self._is_held
         if pressed and isinstance(event, QKeyEvent) and event.key() in _MOVING_KEYS:
             again = QKeyEvent(event.type(), event.key(), event.modifiers())
             self._in_turn(partial(self._list.keyPressEvent, again))
@@ -98,15 +110,40 @@ class Labelling(QObject):
         self._go_on()
 
     def _go_on(self) -> None:
-        while self._waiting and not self._reversing:
-            self._waiting.popleft()()
-        if not self.busy:
-            self.caught_up.emit()
+        try:
+            while self._waiting and not self._is_held:
+                self._waiting.popleft()()
+        except BaseException:
+            self._waiting.clear()  # the selection is not where those keys expected it
+            raise
+        finally:
+            if not self.busy:
+                self.caught_up.emit()
+
+    def _accept(self, ids: list[int]) -> None:
+        if len(ids) > 1:
+            self._hub.news.emit("A suggestion is for one message; label a selection by its key")
+        elif ids[0] not in self._suggestions:
+            self._accepting = ids[0]
+        elif (name := self._suggestions[ids[0]]) is None:
+            self._hub.news.emit("There is no suggestion yet")
+        else:
+            self._label(name, ids)
+
+    def _resume(self, id_: int) -> None:
+        if self._accepting == id_:
+            self._accepting = None
+            self._waiting.appendleft(partial(self._accept, [id_]))
+            self._go_on()
 
     def _label(self, name: str | None, ids: list[int]) -> None:
         ids = ids + self._companions()
         resolve = self._list.rows.assume_label(ids, name)
-        self._hub.write(methodcaller("label", ids, name), lambda step: resolve(step is not None))
+        self._hub.write(
+            methodcaller("label", ids, name),
+            lambda _: resolve(True),
+            refused=partial(resolve, False),
+        )
         self._list.setFocus()
         if name is not None:
             self._list.move_on()
@@ -151,6 +188,13 @@ class Labelling(QObject):
 
     def _reverse(self, operation: str, wording: str, source: _Marks, sink: _Marks) -> None:
         def go_back(change: Change | None) -> None:
+            try:
+                follow(change)
+            finally:
+                self._reversing = False
+            self._go_on()
+
+        def follow(change: Change | None) -> None:
             if held:
                 self.would_move_mail.emit(held[0])
             elif change and change.kind == "label" and change.messages:
@@ -159,8 +203,6 @@ class Labelling(QObject):
             elif change and source and change.summary == source[-1][0]:
                 sink.append(source.pop())
                 self._follow(change, sink[-1][1], operation == "undo")
-            self._reversing = False
-            self._go_on()
 
         held: list[Reversal] = []
         self._reversing = True

@@ -10,17 +10,14 @@ from PySide6.QtWidgets import QWidget
 from textclf.errors import Unsettled
 from textclf.gui.backend.hub import Hub
 from textclf.gui.backend.lanes import WORTH_A_PROCESS, Newest, Paced
-from textclf.gui.backend.worker import describe
 from textclf.gui.mail.filters import Filters
 from textclf.gui.mail.list_view import MessageList
-from textclf.gui.mail.listings import EVERYTHING, HOME, QUEUE, SUSPECTS, Listing, Subset
+from textclf.gui.mail.listings import EVERYTHING, HOME, QUEUE, SUSPECTS, Listing
 from textclf.gui.mail.rows import SORTINGS, MessageRows
 from textclf.gui.widgets import plain
 from textclf.gui.widgets.boxes import column, row
 from textclf.gui.widgets.notices import button_for
 from textclf.workspace import Pick, Survey, View, Workspace
-
-__all__ = ["ListPane", "Subset"]
 
 _QUEUED = 30
 _OWN_ORDERS = {QUEUE: "Most useful first", SUSPECTS: "Most doubtful first"}
@@ -94,10 +91,8 @@ class ListPane(QWidget):
         self._start_over()
 
     def _start_over(self) -> None:
-        sorting = self.shown.view.sorting
-        usual = "Most alike first" if sorting == "similarity" else sorting
         own = None if self.shown == QUEUE and self.filters.narrows else _OWN_ORDERS.get(self.shown)
-        self.filters.offer_orders(own or usual)
+        self.filters.offer_orders(own or self.shown.view.sorting)
         view = self._view
         has_own_order = own and not self.filters.reorders
         marked = (
@@ -216,7 +211,7 @@ class ListPane(QWidget):
             self._hub.report(error)
         else:
             self.list.show_ids([])
-            self.list.when_empty = describe(error)
+            self.list.when_empty = str(error)
         self._describe()
 
     def _describe(self) -> None:

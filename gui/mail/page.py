@@ -8,7 +8,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QStackedWidget
 
-from textclf.gui.arranging.rules import RulesDialog
 from textclf.gui.backend.hub import Hub
 from textclf.gui.backend.lanes import Newest
 from textclf.gui.backend.worker import unreported
@@ -35,7 +34,6 @@ class MailPage(QStackedWidget):
         self._current: int | None = None
         self._ahead: dict[int, Message | None] = {}  # the next message, read before it is needed
         self._trail: list[tuple[int, int | None]] = []  # left for a neighbour, and its extra row
-        self._suggestion: str | None = None
 
         self.list_pane = ListPane(hub, first)
         self._list = self.list_pane.list
@@ -61,6 +59,7 @@ class MailPage(QStackedWidget):
         self.list_pane.listing_changed.connect(self._on_listing)
         opinions = self.explanation.opinions
         opinions.decided.connect(self._on_decided)
+        opinions.undecided.connect(partial(self._suggest, None))
         opinions.complete.connect(self._read_ahead)
         self.explanation.neighbour_chosen.connect(self._open_neighbour)
         self.explanation.places_chosen.connect(self.message.point_out)
@@ -82,12 +81,7 @@ class MailPage(QStackedWidget):
         tip = "Clear it from New, and teach the model nothing"
         self.done = local("&Done", partial(labelling.mark_done, True), "Space", tip=tip)
         self.not_done = local("&Not done", partial(labelling.mark_done, False), "Shift+Space")
-        self.accept = local(
-            "&Accept the suggestion",
-            partial(labelling.accept, lambda: self._suggestion),
-            "Return",
-            "Enter",
-        )
+        self.accept = local("&Accept the suggestion", labelling.accept, "Return", "Enter")
         self.skip = local("S&kip", labelling.skip, "Right")
         self.previous = local("Go &back", labelling.go_back, "Left")
         self.remove = local("&Remove from the workspace", labelling.remove, "Delete")
@@ -112,9 +106,7 @@ class MailPage(QStackedWidget):
             self.menu,
             *(self.done, self.not_done, self.open, None),
             for_current("More &like this", self._list_alike, "Ctrl+L"),
-            for_current(
-                "Always allow or &block…", lambda id_: RulesDialog(hub, self, id_).open(), "Ctrl+B"
-            ),
+            for_current("Always allow or &block…", self._offer_rule, "Ctrl+B"),
             for_current(
                 "&Save the explanation…",
                 lambda id_: errands.save_explanation(hub, id_, self),
@@ -163,7 +155,8 @@ class MailPage(QStackedWidget):
         if (current := self._list.current_id) == self._current:
             return
         self._current = current
-        self._suggest(None)
+        self.labelling.expect_suggestion()
+        self.session.suggest(None)
         self._reading.drop()
         self.explanation.opinions.stop()
         picked = current if self.list_pane.in_session else None
@@ -175,8 +168,10 @@ class MailPage(QStackedWidget):
 
     def _show(self, message: Message | None) -> None:
         # Only now, so that an explanation can never tint the message before its own.
-        self.message.show_message(message)
-        self.explanation.opinions.explain(None if message is None else self._current)
+        try:
+            self.message.show_message(message)
+        finally:  # an Enter may be waiting for the outcome
+            self.explanation.opinions.explain(None if message is None else self._current)
 
     def _fail(self, error: Exception) -> None:
         self._show(None)
@@ -194,12 +189,18 @@ class MailPage(QStackedWidget):
         self.explanation.opinions.prepare(id_)
 
     def _on_decided(self, explanation: Explanation) -> None:
-        self.message.tint(explanation, self._hub.snapshot)
         self._suggest(explanation.verdict.label)
+        self.message.tint(explanation, self._hub.snapshot)
 
     def _suggest(self, name: str | None) -> None:
-        self._suggestion = name
+        if self._current is not None:
+            self.labelling.suggest(self._current, name)
         self.session.suggest(name)
+
+    def _offer_rule(self, id_: int) -> None:
+        from textclf.gui.arranging.rules import RulesDialog
+
+        RulesDialog(self._hub, self, id_).open()
 
     def _list_alike(self, id_: int) -> None:
         errands.list_alike(self._hub, id_, self.message.text.document().begin().text())

@@ -34,6 +34,7 @@ class MessageRows(RecordModel[int]):
         self._guesses = RowCache(hub.guesser, _fetch_guesses, hub.report, self)
         self._done = RowCache(hub.reader, _fetch_done, hub.report, self)
         self._unwritten: list[_Unwritten] = []
+        self._refused: set[int] = set()  # whose last label could not be saved
         self._settings = hub.snapshot.settings
         self.columns = self._columns()
         for cache in (self._summaries, self._guesses, self._done):
@@ -66,7 +67,7 @@ class MessageRows(RecordModel[int]):
             return None
 
     def assume_label(self, ids: Sequence[int], name: str | None) -> Callable[[bool], None]:
-        """Shows a label ahead of the writer. Call the result with whether it was written."""
+        """Shows a label as on its way. Call the result with whether it is stored."""
         assumed = _Unwritten(frozenset(ids), name)
         self._unwritten.append(assumed)
         self._repaint()
@@ -75,6 +76,9 @@ class MessageRows(RecordModel[int]):
             self._unwritten.remove(assumed)
             if written:
                 self._summaries.amend(ids, lambda row: replace(row, given=name, origin="user"))
+                self._refused -= assumed.ids
+            else:
+                self._refused |= assumed.ids
             self._repaint()
 
         return resolve
@@ -123,9 +127,12 @@ class MessageRows(RecordModel[int]):
 
     def _label(self, summary: Summary) -> Cell:
         name, by_user = summary.given, summary.origin == "user"
-        for assumed in self._unwritten:
+        for assumed in reversed(self._unwritten):
             if summary.id in assumed.ids:
-                name, by_user = assumed.name, True
+                return Cell(f"{assumed.name or ''}…", "Not saved yet", muted=True)
+        if summary.id in self._refused:
+            stored = f"is still {name}" if name else "has none"
+            return Cell("⚠ not saved", f"Your label was not saved; it {stored}")
         if name is None:
             return Cell()
         tip = f"You labelled it {name}" if by_user else f"Imported with the label {name}"

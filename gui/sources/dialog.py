@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QComboBox, QRadioButton, QWidget
 
 from textclf.gui.backend.hub import Hub
 from textclf.gui.backend.lanes import Newest
-from textclf.gui.backend.worker import describe
 from textclf.gui.sources.columns import ColumnChoice, question
 from textclf.gui.sources.folders import FolderMapping
 from textclf.gui.widgets import plain
@@ -102,4 +101,4 @@ class ImportDialog(Dialog):
             self.fit()
 
     def _fail(self, error: Exception) -> None:
-        self.complain(describe(error))
+        self.complain(str(error))

@@ -9,11 +9,8 @@ from PySide6.QtWidgets import QApplication, QDialogButtonBox, QFileDialog, QPlai
 
 from textclf.display import counted
 from textclf.errors import Cancelled
-from textclf.gui.arranging.leaks import LeaksDialog
 from textclf.gui.backend.hub import Hub
-from textclf.gui.backend.worker import describe
 from textclf.gui.mail.listings import Subset
-from textclf.gui.sources.dialog import ImportDialog
 from textclf.gui.widgets import plain
 from textclf.gui.widgets.boxes import column
 from textclf.gui.widgets.choices import choice
@@ -61,6 +58,8 @@ class Importing(QWidget):
 
     def offer(self, sources: list[Path]) -> None:
         """Shows what they hold, asks how to label them, and then adds them."""
+        from textclf.gui.sources.dialog import ImportDialog
+
         dialog = ImportDialog(self._hub, sources, self)
         dialog.accepted.connect(lambda: self._check_classes(sources, dialog.options))
         dialog.open()
@@ -173,6 +172,8 @@ class Importing(QWidget):
             self.leaks.say(f"⚠  Possible leak: {plain.shortened(leaks[0].text, 260)}{more}")
 
     def _review_leaks(self) -> None:
+        from textclf.gui.arranging.leaks import LeaksDialog
+
         self.leaks.hide()
         LeaksDialog(self._hub, self).open()
 
@@ -180,4 +181,4 @@ class Importing(QWidget):
         if isinstance(error, Cancelled):
             self._show_report(ImportReport(cancelled=True))
         else:
-            self._hub.failed.emit(f"The import stopped. {describe(error)}")
+            self._hub.failed.emit(f"The import stopped. {error}")

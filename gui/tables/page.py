@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFileDialog, QMenu, QStackedWidget, QWidget
 from textclf.display import counted
 from textclf.errors import Cancelled
 from textclf.gui.backend.hub import Hub
-from textclf.gui.backend.worker import Ticket, describe
+from textclf.gui.backend.worker import Ticket
 from textclf.gui.evaluation.computed import reworded
 from textclf.gui.evaluation.menu_page import MenuPage
 from textclf.gui.tables.calculator import Calculator, TextExample
@@ -176,7 +176,7 @@ class TablesPage(MenuPage):
         def fail(error: Exception) -> None:
             self.progress.hide()
             if not isinstance(error, Cancelled):
-                failed(reworded(describe(error)))
+                failed(reworded(str(error)))
 
         self._reading.drop()
         self.problem.hide()

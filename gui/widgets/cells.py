@@ -79,6 +79,12 @@ class CellDelegate(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         cell: Cell = index.data(CELL_ROLE)
         painter.save()
+        try:
+            self._draw(painter, option, cell)
+        finally:
+            painter.restore()
+
+    def _draw(self, painter: QPainter, option: QStyleOptionViewItem, cell: Cell) -> None:
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(option.rect, option.palette.highlight())
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -97,7 +103,6 @@ class CellDelegate(QStyledItemDelegate):
             _write(painter, area.translated(0, line + 1), cell.align, cell.detail)
         painter.setPen(theme.muted() if cell.muted else option.palette.text().color())
         _write(painter, area, cell.align, cell.text)
-        painter.restore()
 
 
 def _write(painter: QPainter, area: QRect, align: Qt.AlignmentFlag, text: str) -> None:

@@ -119,12 +119,13 @@ class LineChart(_Chart):
         super().__init__(name)
         self.x_axis, self.y_axis = x, y
         self.series: Sequence[Series] = ()
+        self.when_empty = ""
         self.setMinimumSize(200, 140)
 
     def plot(self, *series: Series) -> None:
         self.series = series
         ends = (self._about(one, *one.points[-1]) for one in series if one.points)
-        self.setAccessibleDescription("; ".join(ends))
+        self.setAccessibleDescription("; ".join(ends) or self.when_empty)
         self.update()
 
     def _about(self, series: Series, x: float, y: float) -> str:
@@ -142,7 +143,13 @@ class LineChart(_Chart):
         def at(x: float, y: float) -> QPointF:
             return area.bottomLeft() + QPointF(across(x) * area.width(), -up(y) * area.height())
 
-        for y in up.ticks():
+        if not points:
+            painter.setPen(self.palette().mid().color())
+            painter.drawRect(area)
+            painter.setPen(theme.muted())
+            wrapped = CENTRE.value | Qt.TextFlag.TextWordWrap.value
+            painter.drawText(area.adjusted(line, 0, -line, 0), wrapped, self.when_empty)
+        for y in up.ticks() if points else ():
             level = at(0, y).y()
             painter.setPen(self.palette().mid().color())
             painter.drawLine(QLineF(area.left(), level, area.right(), level))

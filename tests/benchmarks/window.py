@@ -1,11 +1,13 @@
-"""Times the window with the default model: key presses, pauses of its thread, and start-up.
+"""Times the window with the default model: start-up, key presses, and each feature.
 
 python -m tests.benchmarks.window [--messages N ...] [--presses N] [--keep FOLDER]
+python -m tests.benchmarks.window --workspace FOLDER [--source PATH]
 
 Nine in ten messages have a label. Without a display, set QT_QPA_PLATFORM=offscreen.
 """
 
 import argparse
+import os
 import shutil
 import statistics
 import subprocess
@@ -19,6 +21,7 @@ from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QSettings, Qt, 
 from PySide6.QtTest import QTest
 
 from tests.benchmarks.mailboxes import labelled_mboxes
+from tests.benchmarks.window_features import tour
 from textclf.gui.app import start_application
 from textclf.gui.mail import listings
 from textclf.gui.window import Window
@@ -26,34 +29,7 @@ from textclf.workspace import ReadOptions, Workspace
 
 _READING_SECONDS = 0.4  # between presses: a very quick reader
 _HURRIED_SECONDS = 0.0
-_EMPTY_WINDOW = """
-from PySide6.QtWidgets import QApplication, QMainWindow
-application = QApplication([])
-window = QMainWindow()
-window.resize(1280, 720)
-window.show()
-application.processEvents()
-print(flush=True)
-"""
-_OUR_WINDOW = """
-import sys, time
-from pathlib import Path
-from PySide6.QtCore import QSettings
-from textclf.gui.app import Window, start_application
-QSettings.setPath(QSettings.IniFormat, QSettings.UserScope, sys.argv[2])
-application = start_application()
-window = Window()
-window.show()
-window.open_folder(Path(sys.argv[1]))
-application.processEvents()
-print(flush=True)
-while not (window.view and window.view.mail.explanation.opinions.deciding):
-    application.processEvents()
-    time.sleep(0.002)
-print(flush=True)
-window.close()
-window.wait()
-"""
+_STARTER = Path(__file__).with_name("window_start.py")
 
 
 def prepared(folder, size):
@@ -69,14 +45,44 @@ def prepared(folder, size):
     return folder
 
 
-def start_up(script, *arguments):
-    """The median seconds until each line that the script prints."""
-    runs = []
-    for _ in range(3):
-        started, command = time.perf_counter(), [sys.executable, "-c", script, *arguments]
-        with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-            runs.append([time.perf_counter() - started for _ in process.stdout])
-    return [statistics.median(times) for times in zip(*runs, strict=True)]
+def start_time(moment, *folder, runs=5):
+    """The median seconds from starting a process to a moment of `window_start.py`."""
+    has_display = os.environ.get("DISPLAY") or sys.platform != "linux"
+    times = []
+    with tempfile.TemporaryDirectory() as scratch:
+        environment = {"QT_QPA_PLATFORM": "" if has_display else "offscreen", **os.environ}
+        environment["XDG_CONFIG_HOME"] = scratch
+        for _ in range(runs + 1):  # the first fills the caches
+            started, command = time.perf_counter(), [sys.executable, _STARTER, moment, *folder]
+            with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment) as process:
+                assert process.stdout.readline(), "the window did not start"
+                times.append(time.perf_counter() - started)
+    return statistics.median(times[1:])
+
+
+def start_times(workspace_folder):
+    """Seconds until our window is usable, and until an empty PySide6 window shows.
+
+    Usable means that the list shows its rows and that a key's label is on the disk. The label is
+    undone afterwards.
+    """
+    return start_time("usable", workspace_folder), start_time("empty")
+
+
+def feature_times(workspace_folder, source=None):
+    """A `Timing` for each feature, on a copy. `source` is a file or folder to preview."""
+    with tempfile.TemporaryDirectory() as scratch:
+        _start_qt(scratch)
+        session = Session(shutil.copytree(workspace_folder, Path(scratch, "copy")))
+        try:
+            return list(tour(session, Path(scratch), source))
+        finally:
+            session.close()
+
+
+def _start_qt(scratch):
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, scratch)
+    start_application().setQuitOnLastWindowClosed(False)
 
 
 class Session:
@@ -92,6 +98,7 @@ class Session:
         self.opinions.changed.connect(self._on_shown)
         self.opinions.complete.connect(self._on_complete)
         self.longest_pause, self._beat = 0, time.perf_counter()
+        self.longest_work, self._worked = 0, time.thread_time()
         self._heart = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
         self._heart.timeout.connect(self._on_beat)
         self._heart.start()
@@ -99,6 +106,8 @@ class Session:
     def _on_beat(self):
         now = time.perf_counter()
         self.longest_pause, self._beat = max(self.longest_pause, now - self._beat), now
+        now = time.thread_time()
+        self.longest_work, self._worked = max(self.longest_work, now - self._worked), now
 
     def _on_shown(self):
         if self.opinions.deciding:
@@ -141,40 +150,55 @@ class Session:
         self.window.close()
         self.until(lambda: not self.window.isVisible())
         self.window.wait()
+        self._heart.stop()
 
 
 def _spread(times):
     return f"{1000 * statistics.median(times):.0f} ({1000 * max(times):.0f})"
 
 
+def report(folder, presses, source):
+    usable, empty = start_times(folder)
+    print(
+        f"Usable after {usable:.2f} s, {usable / empty:.1f} times an empty window's {empty:.2f} s."
+    )
+    print(f"The first explanation shows after {start_time('explained', folder):.2f} s.\n")
+    print("| Feature | Seconds | Longest pause, ms | The GUI thread's own work in one, ms |")
+    for feature, seconds, pause, work in feature_times(folder, source):
+        print(f"| {feature} | {seconds:.2f} | {1000 * pause:.0f} | {1000 * work:.0f} |")
+    print("\n| List | Pause between keys | Shown, ms (worst) | Learned, ms | Longest pause |")
+    session = Session(folder)
+    for listing, pause in (
+        (listings.EVERYTHING, _READING_SECONDS),
+        (listings.EVERYTHING, _HURRIED_SECONDS),
+        (listings.QUEUE, _READING_SECONDS),
+    ):
+        if listing != listings.QUEUE or session.hub.snapshot.status.unlabelled > presses:
+            shown, learned = session.label(listing, presses, pause)
+            figures = _spread(shown), _spread(learned), f"{1000 * session.longest_pause:.0f} ms"
+            print(f"| {listing.title} | {pause} s | {' | '.join(figures)} |", flush=True)
+    session.close()
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--messages", type=int, nargs="+", default=[10_000, 100_000])
+    parser.add_argument("--messages", type=int, nargs="+", default=[6_046, 75_000])
     parser.add_argument("--presses", type=int, default=30)
     parser.add_argument("--keep", type=Path, help="where to keep the workspaces for another run")
+    parser.add_argument("--workspace", type=Path, help="time a copy of this one instead")
+    parser.add_argument("--source", type=Path, help="mail for the import preview")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, scratch)
-        start_application().setQuitOnLastWindowClosed(False)
-        print(f"An empty PySide6 window shows after {start_up(_EMPTY_WINDOW)[0]:.2f} s.")
+        _start_qt(scratch)
+        if options.workspace:
+            copy = shutil.copytree(options.workspace, Path(scratch, "copy"))
+            report(copy, options.presses, options.source)
+            return
         for size in options.messages:
             kept = prepared((options.keep or Path(scratch)) / f"workspace-{size}", size)
-            folder = shutil.copytree(kept, Path(scratch, f"copy-{size}"))
-            window, explained = start_up(_OUR_WINDOW, folder, scratch)
-            print(
-                f"\n{size:,} messages: window {window:.2f} s, first explanation {explained:.2f} s"
-            )
-            print("| List | Pause between keys | Shown, ms (worst) | Learned, ms | Longest pause |")
-            session = Session(folder)
-            for listing, pause in (
-                (listings.EVERYTHING, _READING_SECONDS),
-                (listings.EVERYTHING, _HURRIED_SECONDS),
-                (listings.QUEUE, _READING_SECONDS),
-            ):
-                shown, learned = session.label(listing, options.presses, pause)
-                figures = _spread(shown), _spread(learned), f"{1000 * session.longest_pause:.0f} ms"
-                print(f"| {listing.title} | {pause} s | {' | '.join(figures)} |", flush=True)
-            session.close()
+            print(f"\n{size:,} messages")
+            copy = shutil.copytree(kept, Path(scratch, f"copy-{size}"))
+            report(copy, options.presses, options.source or labelled_mboxes(size))
 
 
 if __name__ == "__main__":

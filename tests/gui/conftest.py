@@ -1,4 +1,3 @@
-import logging
 import os
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
@@ -7,6 +6,7 @@ import pytest
 from PySide6.QtCore import QSettings
 
 from tests.gui.user import User
+from textclf.gui import mishaps
 from textclf.gui.backend import hub
 from textclf.settings import Settings
 from textclf.workspace import ReadOptions
@@ -28,17 +28,19 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture
-def user(qtbot, qapp, tmp_path, monkeypatch, caplog):
+def user(qtbot, qapp, tmp_path, monkeypatch):
     QSettings.setPath(
         QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "preferences")
     )
     monkeypatch.setattr(hub, "POLL_MS", 50)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))  # for the lanes' processes
+    monkeypatch.setattr(mishaps, "log_file", lambda: tmp_path / "state/textclf/log/window.log")
+    monkeypatch.setattr(mishaps, "_logged", set())
     qapp.setStyle("Fusion")
     made = User(qtbot, monkeypatch)
     yield made
     made.leave()
-    logged = [*caplog.get_records("setup"), *caplog.get_records("call")]
-    assert not [one for one in logged if one.levelno >= logging.ERROR]
+    assert not mishaps.log_file().exists(), mishaps.log_file().read_text("utf-8")
 
 
 @pytest.fixture

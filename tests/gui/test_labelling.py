@@ -1,3 +1,4 @@
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox
 
 from tests.gui.conftest import MAIL
@@ -17,7 +18,8 @@ def test_a_key_labels_and_moves_on(reader, stocked):
     reader.type("S")
     assert reader.reading == NEW[1]
     reader.type("I")
-    reader.click(reader.mail.label_bar.widgetForAction(reader.mail.label_bar.actions()[2]))
+    line = reader.mail.label_bar.lines[0]
+    reader.click(line.widgetForAction(line.actions()[2]))
     assert [row["Label"] for row in reader.rows()[:4]] == ["spam", "interesting", "neutral", ""]
     assert new_labels(stocked) == ["spam", "interesting", "neutral", None, None]
 
@@ -33,7 +35,9 @@ def test_quick_labels_show_at_once_and_each_lands_on_its_message(reader, stocked
         reader.press("S", "I", "N", "Down", "I")
         shown = [row["Label"] or None for row in table(reader.list)[:5]]
     reader.rest()
-    assert shown == new_labels(stocked) == ["spam", "interesting", "neutral", None, "interesting"]
+    assert shown == ["spam…", "interesting…", "neutral…", None, "interesting…"]
+    saved = [row["Label"] or None for row in reader.rows()[:5]]
+    assert saved == new_labels(stocked) == ["spam", "interesting", "neutral", None, "interesting"]
 
 
 def test_undo_and_redo_go_back_to_the_message(reader, stocked):
@@ -61,12 +65,47 @@ def test_a_label_that_cannot_be_saved_is_reported_and_stops_the_closing(reader, 
     def refuse(*_):
         raise TextclfError("The disk is full.")
 
+    label = Workspace.label
     monkeypatch.setattr(Workspace, "label", refuse)
     reader.press("S")
     reader.window.close()
-    assert reader.rows()[0]["Label"] == ""
+    assert reader.rows()[0]["Label"] == "⚠ not saved"
     assert reader.window.isVisible()
-    assert "not saved. The disk is full." in reader.view.errors.text.text()
+    assert "not saved. The disk is full." in reader.view.unsaved.text.text()
+    assert reader.view.footer.news.text() == "Not saved"
+    reader.type("S")
+    assert "2 changes were not saved." in reader.view.unsaved.text.text()
+    monkeypatch.setattr(Workspace, "label", label)
+    reader.type("Up", "I")
+    assert [row["Label"] for row in reader.rows()[:3]] == ["⚠ not saved", "interesting", ""]
+
+
+def test_a_burst_of_enter_waits_for_each_suggestion(reader, stocked):
+    with held_up(reader.view.hub.explainer):
+        reader.press("Return", "Return", "Return", "Down", "N")
+    reader.until(lambda: not reader.mail.labelling.busy)
+    assert new_labels(stocked) == ["spam", "interesting", "spam", None, "neutral"]
+
+
+def test_keys_that_wait_for_a_suggestion_do_not_follow_a_click_elsewhere(reader, stocked):
+    with held_up(reader.view.hub.explainer):
+        reader.press("Down", "Down", "Return", "S")
+        reader.list.selectRow(4)
+    reader.rest()
+    assert new_labels(stocked) == [None] * 5
+    assert not reader.mail.labelling.busy
+
+
+def test_long_class_names_stay_on_their_buttons(reader, stocked):
+    names = ["billing and payments", "delivery of parcels abroad"]
+    for name in names:
+        stocked.label(stocked.ids()[:1], name)
+    reader.until(lambda: len(reader.view.hub.snapshot.status.classes) == 5)
+    reader.rest()
+    lines = reader.mail.label_bar.lines
+    buttons = [line.widgetForAction(action) for line in lines for action in line.actions()]
+    assert [button.text() for button in buttons if button.isVisible()][3:] == [*names, "Clear"]
+    assert lines[0].toolButtonStyle() == Qt.ToolButtonStyle.ToolButtonTextBesideIcon
 
 
 def test_a_selection_is_labelled_and_cleared_as_one_step(reader, stocked):

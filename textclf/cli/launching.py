@@ -1,22 +1,14 @@
 """The commands that open the window."""
 
+import gc
 import os
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from textclf.cli.evaluating import print_evaluation
-from textclf.cli.explaining import print_explanation
-from textclf.cli.options import (
-    command,
-)
+from textclf.cli.options import command
 from textclf.cli.terminal import BOLD, say
 from textclf.errors import TextclfError
-from textclf.workspace import (
-    SAMPLE_NOTICE,
-    Workspace,
-    scratch_sample,
-)
 
 
 def _has_display() -> bool:
@@ -25,6 +17,7 @@ def _has_display() -> bool:
 
 
 def _open(folder: Path | None, sample: bool) -> int:
+    gc.disable()  # starting makes no garbage to speak of, and the window turns it on again
     try:
         from textclf.gui.app import run
     except ImportError as error:
@@ -45,6 +38,10 @@ def sample(options: Namespace) -> int:
     """Open the window on a scratch copy of the built-in sample."""
     if _has_display():
         return _open(None, sample=True)
+    from textclf.cli.evaluating import print_evaluation
+    from textclf.cli.explaining import print_explanation
+    from textclf.workspace import SAMPLE_NOTICE, Workspace, scratch_sample
+
     say(f"There is no display, so here is the sample in print. {SAMPLE_NOTICE}")
     with scratch_sample() as folder, Workspace(folder) as workspace:
         (newest,) = workspace.summaries(workspace.ids()[:1])
@@ -54,3 +51,19 @@ def sample(options: Namespace) -> int:
         say()
         print_evaluation(workspace.evaluate())
     return 0
+
+
+def _entry_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--remove", action="store_true", help="take it out again")
+
+
+@command("desktop-entry", _entry_options)
+def desktop_entry(options: Namespace) -> None:
+    """Put textclf, with its icon, in your applications menu (Linux and BSD)."""
+    from textclf.gui import desktop
+
+    if options.remove:
+        desktop.remove()
+        say("textclf is no longer in the applications menu.")
+    else:
+        say(f"textclf is in the applications menu, through {desktop.install()}.")
