@@ -25,7 +25,8 @@ from textclf.workspace.core import Ids, PathLike, as_paths
 from textclf.workspace.finding.browsing import Browsing
 from textclf.workspace.reasons.judging import Judging
 from textclf.workspace.transfer import exported, table_files
-from textclf.workspace.transfer.table_files import Cell, Text
+from textclf.workspace.transfer.table_files import Cell
+from textclf.workspace.workers import in_order
 
 _BATCH = 500  # messages
 _NO_TEXT = "(no text)"  # a row with an empty text would not be read back
@@ -117,17 +118,25 @@ class Exporting(Browsing, Judging):
         self, ids: Ids, settings: Settings | None, progress: Progress
     ) -> Iterator[_Row]:
         verdicts = self.verdicts(ids, settings, progress)
-        for first in range(0, len(ids), _BATCH):
-            progress("Exporting", first, len(ids))
-            some = ids[first : first + _BATCH]
-            for message, digest, summary, verdict in zip(
-                unpack(messages.packed(self._database, some)),
-                messages.digests(self._database, some),
-                self.summaries(some),
-                verdicts.take(slice(first, first + _BATCH)),
-                strict=True,
+        spans = [slice(first, first + _BATCH) for first in range(0, len(ids), _BATCH)]
+        stored = (
+            (
+                messages.packed(self._database, ids[span]),
+                messages.digests(self._database, ids[span]),
+            )
+            for span in spans
+        )
+        for span, contents in zip(spans, in_order(_stored_contents, stored), strict=True):
+            progress("Exporting", span.start, len(ids))
+            for content, summary, verdict in zip(
+                contents, self.summaries(ids[span]), verdicts.take(span), strict=True
             ):
-                yield _Row(_content(message, digest), summary.source, summary.given, verdict)
+                yield _Row(content, summary.source, summary.given, verdict)
+
+
+def _stored_contents(stored: tuple[list[bytes], list[bytes]]) -> list[_Content]:
+    packed, digests = stored
+    return list(map(_content, unpack(packed), digests))
 
 
 def _content(message: Message, digest: bytes = b"") -> _Content:
@@ -138,27 +147,43 @@ def _content(message: Message, digest: bytes = b"") -> _Content:
     )
 
 
-def _cells(row: _Row, is_csv: bool) -> list[dict[str, Any]]:
-    """In groups whose columns stand together. Ours come last, where they outrank namesakes."""
-    content, verdict = row.content, row.verdict
-    own: dict[str, str] = {}
-    seen: Counter[str] = Counter()
-    for written, cell in content.columns:
+def _distinctly_named(columns: tuple[tuple[str, str], ...]) -> dict[str, str]:
+    own = dict(columns)
+    if len(own) == len(columns):
+        return own
+    own, seen = {}, Counter[str]()
+    for written, cell in columns:
         name = written
         while name in own:
             seen[written] += 1
             name = f"{written} ({seen[written] + 1})"
         own[name] = cell
+    return own
+
+
+def _cells(row: _Row, is_csv: bool) -> list[dict[str, Any]]:
+    """In groups whose columns stand together. Ours come last, where they outrank namesakes."""
+    content, verdict = row.content, row.verdict
     fixed = zip(_ALWAYS, (content.text, row.label, verdict.label, verdict.unsure), strict=True)
-    posteriors = {f"p({name})": share for name, share in verdict.posteriors.items()}
     optional = {
         "rule": verdict.rule and str(verdict.rule),
         "warning": verdict.warning,
         "sender": content.sender,
         "date": content.date,
     }
-    origin = {"source": row.source, "id": exported.token(content.digest, content.key, is_csv)}
-    return [own, dict(fixed), posteriors, {k: v for k, v in optional.items() if v}, origin]
+    return [
+        _distinctly_named(content.columns),
+        dict(fixed),
+        verdict.posteriors,
+        {name: cell for name, cell in optional.items() if cell},
+        {"source": row.source, "id": exported.token(content.digest, content.key, is_csv)},
+    ]
+
+
+def _header(groups: list[dict[str, Any]]) -> list[str]:
+    own, fixed, classes, optional, origin = groups
+    ours = (*fixed, *(f"p({name})" for name in classes), *optional, *origin)
+    return [*own, *(EXPORT_PREFIX + name for name in ours)]
 
 
 def _write(path: Path, rows: Iterable[_Row], progress: Progress) -> ExportReport:
@@ -171,12 +196,8 @@ def _write(path: Path, rows: Iterable[_Row], progress: Progress) -> ExportReport
         for done, cells in enumerate(spooled):
             if not done % _BATCH:
                 progress("Writing", done, count)
-            own, *ours = (
-                [held.get(name) for name in names]
-                for held, names in zip(cells, groups, strict=True)
-            )
-            yield own + [
-                Text(one) if isinstance(one, str) else one for some in ours for one in some
+            yield [
+                held.get(name) for held, names in zip(cells, groups, strict=True) for name in names
             ]
 
     try:
@@ -190,10 +211,8 @@ def _write(path: Path, rows: Iterable[_Row], progress: Progress) -> ExportReport
                     spool.write(msgpack.packb(cells))
                     count += 1
                 spool.seek(0)
-                header = [*groups[0], *(EXPORT_PREFIX + name for g in groups[1:] for name in g)]
-                altered = write(
-                    unfinished, header, lined_up(msgpack.Unpacker(spool, max_buffer_size=0))
-                )
+                spooled = lined_up(msgpack.Unpacker(spool, max_buffer_size=0))
+                altered = write(unfinished, _header(groups), spooled, len(groups[0]))
             with unfinished.open("r+b") as file:
                 os.fsync(file.fileno())
             if path.is_file():
