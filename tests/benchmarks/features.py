@@ -61,7 +61,9 @@ def _features(folder, workspace, unlabelled, slow):
             ("next", partial(workspace.queue, PAGE)),
             ("doubtful", workspace.doubtful),
         ):
-            yield from both(f"list by {order}{when}", ("list", "--order", order, "--limit", PAGE), work)
+            yield from both(
+                f"list by {order}{when}", ("list", "--order", order, "--limit", PAGE), work
+            )
 
     yield from both("status", ["status"], workspace.status)
     yield from both("explain", ["explain", 1], partial(workspace.explain, 1, flip=True))
@@ -84,7 +86,9 @@ def _features(folder, workspace, unlabelled, slow):
     name = next(iter(workspace.status().labels))
     label = partial(workspace.label, unlabelled[1:2], name)
     yield from both("label", ["label", unlabelled[0], "--as", name], label)
-    yield from both("explain after a label", ["explain", 2], partial(workspace.explain, 2, flip=True))
+    yield from both(
+        "explain after a label", ["explain", 2], partial(workspace.explain, 2, flip=True)
+    )
     yield from listing("list by date after a label", "order", "date")
     yield from both("word table after a label", ["words"], partial(workspace.words, limit=PAGE))
     yield from rankings(" after a label")

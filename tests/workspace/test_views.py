@@ -94,7 +94,8 @@ def test_a_survey_holds_each_class_against_the_rest(mixed, settings):
     ids = mixed.ids()
     survey, verdicts = mixed.survey(settings), mixed.verdicts(ids, settings)
     for number, name in enumerate(survey.names):
-        assert survey.odds[ids, number] == pytest.approx(verdicts.log_odds(name), abs=1e-4)
+        odds = survey.odds_for(number, junk=0)[ids]
+        assert odds == pytest.approx(verdicts.log_odds(name), abs=1e-4)
     first = verdicts[0]
     assert survey.guess(ids[0]) == (first.label, first.confidence, first.unsure, False)
 
@@ -210,6 +211,17 @@ def test_rules_reach_the_survey(mixed):
     assert len(mixed.ids(View(class_name="spam", labelled=False))) == 30
     survey = mixed.survey()
     assert survey.guess(1).by_rule
-    assert (survey.odds[mixed.ids(), survey.names.index("interesting")] == -np.inf).all()
+    assert (
+        survey.odds_for(survey.names.index("interesting"), junk=0)[mixed.ids()] == -np.inf
+    ).all()
     mixed.set_rule("allow", "ana@example.org")
     assert mixed.survey().guess(1).unverified
+
+
+@pytest.mark.parametrize("view", [View(), View(order="interesting"), View(class_name="spam")])
+@pytest.mark.parametrize("limit", [None, 5])
+def test_a_list_comes_with_each_messages_own_verdict(mixed, view, limit):
+    mixed.survey(limit=7)
+    ids, verdicts = mixed.listed(view, limit)
+    assert ids.tolist() == mixed.ids(view)[:limit].tolist()
+    assert verdicts.scores == pytest.approx(mixed.verdicts(ids).scores, nan_ok=True)

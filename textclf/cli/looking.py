@@ -121,10 +121,9 @@ def list_(options: Namespace) -> None:
         if options.order in SESSION_ORDERS:
             view = workspace.session_view(options.order, view, options.limit, settings, progress)
         survey = workspace.last_survey(settings) if options.quick else None
-        ids = workspace.ids(view, settings, progress, survey=survey)[: options.limit]
+        ids, verdicts = workspace.listed(view, options.limit, settings, progress, survey=survey)
         if view.new:
             workspace.visit()
-        verdicts = workspace.verdicts(ids, settings, progress)
         rows = zip(workspace.summaries(ids), verdicts, strict=True)
         done = workspace.done_among(ids)
     if options.json:

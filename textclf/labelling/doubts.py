@@ -3,17 +3,19 @@
 import numpy as np
 
 from textclf.models.base import Setup
-from textclf.models.verdicts import log_odds
 from textclf.sparse import Array
 
 
-def most_doubtful_first(ids: Array, scores: Array, given: Array, setup: Setup) -> Array:
-    """The ids by the odds against their labels, from scores that did not use those labels."""
-    against = -log_odds(scores, given)
-    unjudged = np.isnan(scores[np.arange(len(given)), given])
-    against[unjudged] = -np.inf  # the only example of its class
+def most_doubtful_first(ids: Array, odds: Array, given: Array, setup: Setup) -> Array:
+    """The ids by the odds against their labels.
+
+    `odds` are by id and class, from verdicts that did not use the labels. NaN is no opinion, as on
+    the only example of a class.
+    """
+    against = -odds[ids, given]
     if setup.junk is not None:
-        coarse = unjudged & (given == setup.ham)
-        against[coarse] = log_odds(scores[coarse], np.full(coarse.sum(), setup.junk))
+        coarse = np.isnan(against) & (given == setup.ham)
+        against[coarse] = odds[ids[coarse], setup.junk]
+    against[np.isnan(against)] = -np.inf
     ranked: Array = ids[np.argsort(-against, kind="stable")]
     return ranked

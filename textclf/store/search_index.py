@@ -19,11 +19,13 @@ Result = TypeVar("Result")
 _BUSY_SECONDS = 60
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 # The words arrive split and folded, so SQLite's plainest tokeniser only has to find the spaces.
+# Merging more segments at a time rewrites each entry less often.
 _SCHEMA = """
     BEGIN IMMEDIATE;
     CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(
         subject, sender, rest, content = '', columnsize = 0, tokenize = "ascii tokenchars '$'"
     );
+    INSERT INTO words (words, rank) VALUES ('automerge', 16), ('crisismerge', 64);
     CREATE TABLE IF NOT EXISTS stamp (through INTEGER, position INTEGER, token INTEGER);
     INSERT INTO stamp SELECT 0, 0, 0 WHERE NOT EXISTS (SELECT 1 FROM stamp);
     COMMIT;

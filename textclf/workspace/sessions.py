@@ -19,8 +19,10 @@ from textclf.settings import Settings
 from textclf.sparse import Array
 from textclf.store import log, messages, sampling
 from textclf.store.fields import FLAGGED, LABELS, SKIPPED, USER
-from textclf.workspace.core import Change, Core
-from textclf.workspace.finding.view import View
+from textclf.workspace.core import Change
+from textclf.workspace.finding.survey import Survey
+from textclf.workspace.finding.surveying import Surveying
+from textclf.workspace.finding.view import INTERESTING, View
 from textclf.workspace.learned.state import State
 from textclf.workspace.organising import classes
 
@@ -42,7 +44,12 @@ class Pick:
         return queue.REASONS.get(self.reason, "You skipped it, or labelled a near-duplicate.")
 
 
-class Sessions(Core):
+def _most_doubtful_first(state: State, survey: Survey) -> Array:
+    ids = state.labelled
+    return most_doubtful_first(ids, survey.odds, state.labels[ids], state.setup)
+
+
+class Sessions(Surveying):
     def queue(
         self,
         limit: int | None = None,
@@ -82,7 +89,7 @@ class Sessions(Core):
 
     def _flagged(self, state: State) -> Array:
         """Newest first, while the interesting class needs examples."""
-        interesting = classes.number_of(state.classes, "interesting")
+        interesting = classes.number_of(state.classes, INTERESTING)
         if interesting is None or (state.labels == interesting).sum() >= _ENOUGH_INTERESTING:
             return np.empty(0, np.int64)
         marked = FLAGGED.ids(self._database)
@@ -113,10 +120,16 @@ class Sessions(Core):
 
     def doubtful(self, settings: Settings | None = None, progress: Progress = silent) -> Array:
         """The labelled messages, those whose label is the most likely to be wrong first."""
-        state = self._learning.state(settings)
-        ids = state.labelled
-        scores = self._learning.verdicts(state, ids, progress).scores
-        return most_doubtful_first(ids, scores, state.labels[ids], state.setup)
+        state, catalogue = self._look(settings)
+        return _most_doubtful_first(state, self._survey(state, catalogue, state.labelled, progress))
+
+    def doubtful_by_last_survey(self) -> Array:
+        """As `doubtful`, from verdicts that may be stale. Judges only if some are missing."""
+        state = self._learning.state()
+        survey = self._last_survey(state)
+        if (survey.classes[state.labelled] == NO_CLASS).any():
+            return self.doubtful()
+        return _most_doubtful_first(state, survey)
 
     def session_view(
         self,

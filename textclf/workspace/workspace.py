@@ -13,14 +13,13 @@ from textclf.workspace.reasons.judging import Judging
 from textclf.workspace.reasons.sharing import Sharing
 from textclf.workspace.repair.checking import Checking
 from textclf.workspace.sessions import Sessions
-from textclf.workspace.suspecting import Suspecting
 from textclf.workspace.transfer.exporting import Exporting
 
 
 class Workspace(
     Syncing,
     Filtering,
-    Suspecting,
+    Sessions,
     Exporting,
     Sharing,
     Checking,
@@ -32,7 +31,6 @@ class Workspace(
     Words,
     Originals,
     Evaluating,
-    Sessions,
 ):
     """A folder of messages and labels, and the models that follow from them.
 

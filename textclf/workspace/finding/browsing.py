@@ -9,6 +9,7 @@ import numpy as np
 from textclf.corpora.records import locate
 from textclf.display import counted
 from textclf.models.base import NO_CLASS
+from textclf.models.verdicts import Verdicts
 from textclf.progress import Progress, silent
 from textclf.settings import Settings
 from textclf.sparse import Array
@@ -22,11 +23,12 @@ from textclf.workspace.finding.catalogue import Catalogue
 from textclf.workspace.finding.likeness import Likeness
 from textclf.workspace.finding.sources import Source
 from textclf.workspace.finding.survey import Survey
-from textclf.workspace.finding.surveying import Surveying
+from textclf.workspace.finding.surveying import Judged, Surveying
 from textclf.workspace.finding.view import NEW, TO_LABEL, View
 from textclf.workspace.learned.state import State
 
 MOST_ALIKE = 100  # messages; nearly any two share some term
+_SHORT_LIST = 1000  # messages, which are sooner judged again than picked from all verdicts
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,41 @@ class Browsing(Surveying):
         model. Without one, it judges just the messages that it needs and no survey has judged.
         """
         view = View(order=view) if isinstance(view, str) else view
+        return self._ids(view, *self._look(settings), progress, survey)
+
+    def listed(
+        self,
+        view: View,
+        limit: int | None = None,
+        settings: Settings | None = None,
+        progress: Progress = silent,
+        *,
+        survey: Survey | None = None,
+    ) -> tuple[Array, Verdicts]:
+        """The first `ids` of a view with their present verdicts, judging no long list twice."""
         state, catalogue = self._look(settings)
+        judged = Judged()
+        is_long = limit is None or limit > _SHORT_LIST
+        ids = self._ids(view, state, catalogue, progress, survey, judged if is_long else None)[
+            :limit
+        ]
+        rows = np.full(catalogue.size, -1)
+        made = np.concatenate([ids[:0], *(block for block, _ in judged)])
+        rows[made] = np.arange(len(made))
+        rest = ids[rows[ids] < 0]
+        rows[rest] = len(made) + np.arange(len(rest))
+        judged.append((rest, self._learning.verdicts(state, rest, progress)))
+        return ids, Verdicts.join([verdicts for _, verdicts in judged]).take(rows[ids])
+
+    def _ids(
+        self,
+        view: View,
+        state: State,
+        catalogue: Catalogue,
+        progress: Progress,
+        survey: Survey | None,
+        judged: Judged | None = None,
+    ) -> Array:
         mask = selecting.by_facts(view, state, catalogue)
         if view.search.strip():
             mask &= searching.matches(self._database, state, view.search, progress)
@@ -94,7 +130,7 @@ class Browsing(Surveying):
 
         def verdicts_of(wanted: Array) -> Survey:
             if survey is None:
-                return self._survey(state, catalogue, wanted, progress)
+                return self._survey(state, catalogue, wanted, progress, judged=judged)
             return survey.fitted(catalogue.size, state.setup.names)
 
         if view.filters_by_verdict:
@@ -108,8 +144,8 @@ class Browsing(Surveying):
                 return ids if view.falls else ids[::-1]
         if view.sorting == "date" and view.falls and view.like is None:
             return ids
-        judged = verdicts_of(ids) if view.sorts_by_verdict else Survey.blank()
-        keys = selecting.sort_keys(view, state, catalogue, judged)
+        ranked = verdicts_of(ids) if view.sorts_by_verdict else Survey.blank()
+        keys = selecting.sort_keys(view, state, catalogue, ranked)
         return selecting.in_order_of(keys, ids, view.falls)
 
     def counts(self, survey: Survey | None = None) -> Counts:

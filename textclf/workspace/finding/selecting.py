@@ -63,6 +63,7 @@ def by_verdict(view: View, state: State, survey: Survey) -> Array:
 
 def sort_keys(view: View, state: State, catalogue: Catalogue, survey: Survey) -> Array:
     """By id. Those that are NaN come last in both directions."""
+    junk = state.setup.junk
     match view.sorting:
         case "sender":
             return catalogue.sender_ranks
@@ -79,14 +80,13 @@ def sort_keys(view: View, state: State, catalogue: Catalogue, survey: Survey) ->
         case "interesting":
             number = classes.number_of(state.classes, INTERESTING)
             if number is not None and number in state.labels:
-                odds = survey.odds[:, number]
+                odds = survey.odds_for(number, junk)
             else:  # until something is known to be interesting, at least the junk comes last
-                junk = state.setup.junk
-                odds = np.zeros(len(survey)) if junk is None else -survey.odds[:, junk]
+                odds = np.zeros(len(survey)) if junk is None else -survey.odds_for(junk, junk)
             # New mail that has no verdict yet must not sink below the spam.
             return np.where(np.isnan(odds), 0, odds)
         case "probability" if view.class_name is not None:
-            return survey.odds[:, classes.existing(state.classes, view.class_name)]
+            return survey.odds_for(classes.existing(state.classes, view.class_name), junk)
         case "probability":
             odds = survey.odds[np.arange(len(survey)), survey.classes]
             return np.where(survey.classes == NO_CLASS, np.nan, odds)

@@ -56,7 +56,8 @@ class Survey:
     confidence: Array
     unsure: Array
     by_rule: Array
-    odds: Array  # log odds of each class against the rest, which do not saturate as posteriors do
+    # The model's log odds of each class against the rest, which do not saturate as posteriors do.
+    odds: Array  # NaN where it has no opinion
     fresh: Array  # judged under the labels at `mark`, not carried over from an earlier survey
     present: Array
     unlabelled: Array
@@ -93,6 +94,12 @@ class Survey:
         name = self.names[self.classes[id_]]
         flags = bool(self.unsure[id_]), bool(self.by_rule[id_])
         return Guess(name, float(self.confidence[id_]), *flags)
+
+    def odds_for(self, number: int, junk: int | None) -> Array:
+        """What a list ranks by. Blocked mail comes last but as junk, and NaN is no verdict yet."""
+        odds = self.odds[:, number]
+        is_blocked = self.by_rule & (self.classes == junk) & (number != junk)
+        return np.where(is_blocked | (np.isnan(odds) & (self.classes != NO_CLASS)), -np.inf, odds)
 
     def moves_since(self, earlier: "Survey") -> list[Move]:
         """The unlabelled messages whose guess has changed, by new class, the most first."""
@@ -137,10 +144,7 @@ class Survey:
         shares = verdicts.posteriors[np.arange(len(ids)), verdicts.classes]
         self.confidence[ids] = np.where(judged, shares, np.nan)
         self.odds[ids] = _all_log_odds(verdicts.scores)
-        self.by_rule[ids] = by_rule = verdicts.rulings.astype(bool)
-        if by_rule.any():  # a rule has its own say in the ranking
-            ruled = verdicts.take(np.flatnonzero(by_rule))
-            self.odds[ids[by_rule]] = np.column_stack([ruled.log_odds(one) for one in self.names])
+        self.by_rule[ids] = verdicts.rulings.astype(bool)
 
 
 def _all_log_odds(scores: Array) -> Array:
@@ -152,4 +156,5 @@ def _all_log_odds(scores: Array) -> Array:
         odds -= np.log1p(-shares)
     odds[rows, best] = log_odds(scores, best)  # the only share that may round to 1
     odds[logs == -np.inf] = -np.inf
+    odds[np.isnan(scores)] = np.nan
     return odds

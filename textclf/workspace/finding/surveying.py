@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 import xxhash
 
+from textclf.models.verdicts import Verdicts
 from textclf.progress import Progress, part_of, silent
 from textclf.settings import Settings
 from textclf.sparse import Array
@@ -17,9 +18,11 @@ from textclf.workspace.finding.survey import Survey
 from textclf.workspace.learned import learning
 from textclf.workspace.learned.state import State
 
-FILE_PREFIX = "survey2"  # renumber it whenever a survey would hold other arrays
+FILE_PREFIX = "survey3"  # renumber it whenever a survey would hold other arrays
 _BLOCK = 4000  # messages; a cancelled survey keeps whole blocks
 _TEACH_NOTHING = {field.name for field in (DONE, FLAGGED, LOCATIONS, SKIPPED)}
+
+Judged = list[tuple[Array, Verdicts]]  # blocks of ids, with their verdicts
 
 
 class Surveying(Core):
@@ -68,7 +71,9 @@ class Surveying(Core):
         ids: Array,
         progress: Progress,
         limit: int | None = None,
+        judged: Judged | None = None,
     ) -> Survey:
+        """The verdicts that it has to make are also appended to `judged`."""
         last = self._last_survey(state)
         survey = last.continued(
             state.mark, state.setup.names, catalogue.present, state.labels, self._holds(last)
@@ -82,7 +87,10 @@ class Surveying(Core):
             for part, first in enumerate(firsts):
                 block = ids[first : first + _BLOCK]
                 share = part_of(progress, "Classifying", part, len(firsts))
-                survey.record(block, self._learning.verdicts(state, block, share))
+                verdicts = self._learning.verdicts(state, block, share)
+                survey.record(block, verdicts)
+                if judged is not None:
+                    judged.append((block, verdicts))
         finally:
             if survey.fresh[ids].any():
                 name = _name(state.settings)
