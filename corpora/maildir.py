@@ -1,15 +1,15 @@
 """Maildir and Maildir++: a folder whose messages are the files in `cur` and `new`."""
 
 import re
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path, PurePath
-
-from textclf.corpora.transfer import decode_base64
 
 DELIVERED = ("cur", "new")
 FLAGGED_OR_ANSWERED, TRASHED = frozenset("FR"), "T"
-_FLAGS = re.compile(r"[:;!]2,([A-Za-z]*)$")  # Windows allows no colon in a name
+# Windows allows no colon in a name. Clients write ; or !, and WSL, Cygwin and Samba a private sign.
+_INFO = re.compile(r"[:;!\uf03a\uf022]2,[A-Za-z]*$")
 _DELIVERY_TIME = re.compile(r"\d{9,}\.")
-_IMAP_UTF7 = re.compile(r"&([A-Za-z0-9+,]*)-")
 
 
 def is_maildir(folder: Path) -> bool:
@@ -25,17 +25,28 @@ def is_delivery_name(name: str) -> bool:
     return _DELIVERY_TIME.match(name) is not None
 
 
+def split_name(name: str) -> tuple[str, str]:
+    """The part that lasts, and the rest such as ":2,RS"."""
+    info = _INFO.search(name)
+    return (name[: info.start()], info[0]) if info else (name, "")
+
+
 def flags(name: str) -> str:
-    found = _FLAGS.search(name)
-    return found[1] if found else ""
+    return split_name(name)[1][3:]
 
 
 def folder_name(maildir: PurePath) -> str:
-    """The name that a mail client shows. Maildir++ spells Work/Entwürfe ".Work.Entw&APw-rfe"."""
-    if not maildir.name.startswith("."):
-        return maildir.name
-    return _IMAP_UTF7.sub(_decode_imap_utf7, maildir.name.rpartition(".")[2])
+    return levels(maildir.name)[-1]
 
 
-def _decode_imap_utf7(run: re.Match[str]) -> str:
-    return decode_base64(run[1].replace(",", "/").encode()).decode("utf-16-be", "replace") or "&"
+@lru_cache(maxsize=256)
+def levels(name: str) -> tuple[str, ...]:
+    """As a mail client shows them. Maildir++ spells Work/Entwürfe ".Work.Entw&APw-rfe"."""
+    if not name.startswith("."):
+        return (name,)
+    if "&" in name and name.isascii():
+        from imapclient import imap_utf7  # slow to import
+
+        with suppress(UnicodeError):  # a plain name, such as R&D
+            name = imap_utf7.decode(name.encode())
+    return tuple(name[1:].split("."))

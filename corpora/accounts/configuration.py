@@ -52,7 +52,7 @@ def save(account: Account) -> None:
     file.parent.mkdir(0o700, parents=True, exist_ok=True)
     unfinished = file.with_suffix(".new")
     unfinished.touch(0o600)
-    unfinished.write_text(json.dumps(account.as_json(), indent=2) + "\n")
+    unfinished.write_text(json.dumps(account.as_json(), indent=2) + "\n", "utf-8")
     unfinished.replace(file)
 
 

@@ -8,8 +8,6 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from imapclient import imap_utf7
-
 from textclf.corpora import maildir
 from textclf.corpora.accounts import postbox
 from textclf.corpora.accounts.postbox import Folder, Item, Movable, Opened, Refused
@@ -23,8 +21,8 @@ _FLAGS = {
     "S": "\\Seen",
     "T": postbox.DELETED,
 }
-_INFO = re.compile(r"[:;!]2,[A-Za-z]*$")
 _SYNCHRONISER_UID = re.compile(r",U=\d+")  # mbsync and offlineimap: it is valid in one folder only
+_UNSAFE = re.compile(r'[.:<>|?"]|^/|//|/$')
 _KEYWORDS = "dovecot-keywords"
 _COARSEST_CLOCK = 2  # seconds within which a folder can change without a new time
 
@@ -42,13 +40,7 @@ def find(root: Path) -> dict[str, Path]:
 
 
 def _name(relative: Path) -> str:
-    levels: list[str] = []
-    for part in map(encodable, relative.parts):
-        if part.startswith(".") and part.isascii():
-            with suppress(UnicodeError):
-                part = imap_utf7.decode(part.encode())
-        levels += part[1:].split(".") if part.startswith(".") else [part]
-    name = "/".join(levels)
+    name = "/".join(level for part in relative.parts for level in maildir.levels(encodable(part)))
     return postbox.INBOX_NAME if name.upper() in ("", postbox.INBOX_NAME) else name
 
 
@@ -59,7 +51,7 @@ def _files(folder: Path) -> dict[str, str]:
         with suppress(FileNotFoundError), os.scandir(folder / place) as entries:
             for entry in entries:
                 if not entry.name.startswith(".") and entry.is_file():
-                    files[encodable(_INFO.sub("", entry.name))] = entry.path
+                    files[encodable(maildir.split_name(entry.name)[0])] = entry.path
     return files
 
 
@@ -141,9 +133,11 @@ class Maildirs(Movable):
             yield item, Found(locate(str(path)), None, item.size, raw, item.is_flagged)
 
     def create(self, folder: str) -> None:
+        from imapclient import imap_utf7  # slow to import
+
         levels = folder.split("/")
-        if folder not in self._paths and any("." in level or not level for level in levels):
-            raise Refused(f"A new Maildir folder cannot be named {folder}; leave out the dots.")
+        if folder not in self._paths:
+            self._check_new(folder)
         is_plus_plus = maildir.is_maildir(self._root)
         name = "." + imap_utf7.encode(".".join(levels)).decode() if is_plus_plus else folder
         path = self._paths.get(folder, self._root / name)
@@ -153,6 +147,19 @@ class Maildirs(Movable):
             if is_plus_plus and folder not in self._paths:
                 (path / "maildirfolder").touch(0o600)
         self._paths[folder] = path
+
+    def _check_new(self, folder: str) -> None:
+        """The name has to mean the same on Windows and macOS, where the Maildir may be too."""
+        if _UNSAFE.search(folder):
+            raise Refused(
+                f'A new Maildir folder cannot be named {folder}; leave out dots and : < > | ? ".'
+            )
+        for known in self._paths:
+            for own, theirs in zip(folder.split("/"), known.split("/"), strict=False):
+                if own != theirs:
+                    if own.casefold() == theirs.casefold():
+                        raise Refused(f"There is a folder {theirs} already; spell {own} as it is.")
+                    break
 
     def transfer(self, keys: Sequence[str], target: str) -> dict[str, str]:
         new_keys, folder, held_back = {}, self._paths[target], False
@@ -164,8 +171,8 @@ class Maildirs(Movable):
                 if not self._keeps_keywords(path, folder):
                     held_back = True
                     continue
-                stem = _INFO.sub("", path.name)
-                info, stem = path.name[len(stem) :], _SYNCHRONISER_UID.sub("", stem)
+                stem, info = maildir.split_name(path.name)
+                stem = _SYNCHRONISER_UID.sub("", stem)
                 if encodable(stem) in taken:  # renaming would overwrite it
                     first, comma, sizes = stem.partition(",")
                     stem = f"{first}R{os.urandom(8).hex()}{comma}{sizes}"
@@ -197,10 +204,10 @@ class Maildirs(Movable):
         for key in keys:
             if path := self._path(key):
                 held = set(maildir.flags(path.name))
-                info = _INFO.search(path.name)
-                mark = info[0][0] if info else ";" if os.name == "nt" else ":"
+                stem, info = maildir.split_name(path.name)
+                mark = info[:1] or (";" if os.name == "nt" else ":")
                 wanted = "".join(sorted(held | letters if on else held - letters))
-                renamed = self._open / "cur" / f"{_INFO.sub('', path.name)}{mark}2,{wanted}"
+                renamed = self._open / "cur" / f"{stem}{mark}2,{wanted}"
                 if renamed != path and os.path.lexists(renamed):  # renaming would overwrite it
                     raise Refused(f"{path} has a namesake, {renamed.name}; rename one of them.")
                 with _explained():

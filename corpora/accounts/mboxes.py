@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -35,6 +36,15 @@ def _is_mbox(file: SourceFile) -> bool:
     return mbox.recognises(head) if head else file.asked_for or mbox.is_named_as_mailbox(file)
 
 
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    """A mail client may delete the file at any time, and on Windows lock it."""
+    try:
+        yield
+    except OSError as error:
+        raise Refused(f"{path} {Problem.from_error(str(path), error).reason}.") from None
+
+
 class Mboxes(Postbox):
     """A key is a hash of the message's bytes, so compacting the file changes none."""
 
@@ -59,25 +69,20 @@ class Mboxes(Postbox):
 
     def open(self, folder: str, writable: bool = False) -> Opened:
         self._folder, path = folder, Path(self._files[folder].path)
-        try:
+        with _explained(path):
             status = path.stat()
-        except OSError as error:
-            raise Refused(f"{path} {Problem.from_error(str(path), error).reason}.") from None
         self._is_growing = abs(time.time() - status.st_mtime) < _DELIVERY_SECONDS
         return Opened(1, "" if self._is_growing else f"{status.st_size} {status.st_mtime_ns}")
 
     def keys(self, with_deleted: bool = False) -> list[str]:
         path, spans, start = Path(self._files[self._folder].path), {}, 0
-        try:
-            with path.open("rb") as stream:
-                entries = mbox.split(iter(partial(stream.read, MEGABYTE), b""))
-                for number, (raw, size, is_last) in enumerate(entries, start=1):
-                    wanted = raw and not states.of(raw).deleted
-                    if raw and wanted and not (is_last and self._is_half_written(path, raw)):
-                        spans[_key(raw)] = _Span(number, start, size)
-                    start += size
-        except OSError as error:
-            raise Refused(f"{path} {Problem.from_error(str(path), error).reason}.") from None
+        with _explained(path), path.open("rb") as stream:
+            entries = mbox.split(iter(partial(stream.read, MEGABYTE), b""))
+            for number, (raw, size, is_last) in enumerate(entries, start=1):
+                is_whole = raw and not (is_last and self._is_half_written(path, raw))
+                if raw and is_whole and not states.of(raw).deleted:
+                    spans[_key(raw)] = _Span(number, start, size)
+                start += size
         self._spans[self._folder] = spans
         return list(reversed(spans))
 
@@ -91,7 +96,7 @@ class Mboxes(Postbox):
 
     def fetch(self, items: Sequence[Item]) -> Iterator[tuple[Item, Found | Problem]]:
         file = self._files[self._folder]
-        with Path(file.path).open("rb") as stream:
+        with _explained(path := Path(file.path)), path.open("rb") as stream:
             for item in items:
                 span = self._spans[self._folder][item.key]
                 stream.seek(span.start)

@@ -1,4 +1,4 @@
-"""Opens an account, and signs in to it. Importing this module is slow."""
+"""Opens an account, and signs in to it."""
 
 import time
 from collections.abc import Callable, Mapping
@@ -8,7 +8,6 @@ from typing import TypeVar
 
 from textclf.corpora.accounts import maildirs, secrets
 from textclf.corpora.accounts.account import Account
-from textclf.corpora.accounts.imap import Imap
 from textclf.corpora.accounts.mboxes import Mboxes
 from textclf.corpora.accounts.postbox import Interrupted, Movable, Postbox, SignInNeeded
 from textclf.errors import TextclfError
@@ -27,6 +26,8 @@ def open_postbox(account: Account, secret: str | None = None) -> Postbox:
     if not account.is_here:
         raise SignInNeeded("It was set up by another user or computer; add it again to connect.")
     if not account.path:
+        from textclf.corpora.accounts.imap import Imap  # slow to import
+
         return Imap(account, secret or _secret(account))
     root = Path(account.path)
     if not root.exists():

@@ -5,8 +5,11 @@ from pathlib import Path
 import pytest
 
 from tests.accounts.helpers import ENVELOPE, OURS, by_subject, file_all, label, labels, note, synced
+from textclf.corpora.accounts import maildirs
 from textclf.corpora.accounts.maildirs import Maildirs
+from textclf.corpora.accounts.mboxes import Mboxes
 from textclf.errors import TextclfError
+from textclf.triage import mover
 from textclf.triage.journal import Journal
 from textclf.workspace import Account, Workspace
 from textclf.workspace.live import accounts
@@ -189,3 +192,46 @@ def test_removing_an_account_from_a_copy_leaves_it_to_the_original(workspace, ro
     assert synced(workspace).added == 0
     workspace.remove_account("local")
     assert not list((tmp_path / "config").rglob("*.json"))
+
+
+@pytest.mark.parametrize(
+    ("folder", "cause"), [("C:/spam", "leave out"), ("a.b", "leave out"), ("lists/x", "Lists")]
+)
+def test_a_new_folder_needs_a_name_that_any_system_takes(workspace, root, folder, cause):
+    maildir(root / ".Lists")
+    workspace.set_destination("spam", folder)
+    before = sorted(root.rglob("*"))
+    assert cause in file_all(workspace).problems[0]
+    assert sorted(root.rglob("*")) == before
+
+
+@pytest.mark.parametrize("mark", [";", "!", "\uf03a"])
+def test_names_without_colons_keep_their_flags(workspace, tmp_path, mark):
+    root = maildir(tmp_path / "Maildir", pills=f"cur/1.a{mark}2,S", gone=f"cur/2.b{mark}2,T")
+    workspace.add_account(Account("local", path=str(root), allow_filing=True))
+    assert synced(workspace).added == 1
+    label(workspace, "spam", "pills")
+    workspace.set_destination("spam", flag="flagged")
+    file_all(workspace)
+    assert (root / f"cur/1.a{mark}2,FS").exists()
+
+
+def test_filing_more_mail_lists_a_maildir_no_more_often(workspace, tmp_path, monkeypatch):
+    root = maildir(tmp_path / "Maildir", **{f"note {at}": f"cur/{at}.a:2," for at in range(60)})
+    workspace.add_account(Account("local", path=str(root), allow_filing=True))
+    synced(workspace)
+    workspace.label(workspace.ids(), "spam")
+    listed, files = [], maildirs._files
+    monkeypatch.setattr(mover, "_AT_A_TIME", 1)
+    monkeypatch.setattr(maildirs, "_files", lambda folder: listed.append(folder) or files(folder))
+    assert file_all(workspace).moved == 60
+    assert len(listed) < 30
+
+
+def test_an_mbox_that_goes_during_a_sync_is_reported(workspace, tmp_path, monkeypatch):
+    (box := tmp_path / "Inbox").write_text(ENVELOPE + note("one") + "\n")
+    workspace.add_account(Account("local", path=str(box)))
+    describe = Mboxes.describe
+    monkeypatch.setattr(Mboxes, "describe", lambda *given: box.unlink() or describe(*given))
+    (report,) = workspace.sync()
+    assert "does not exist" in report.problems[0]

@@ -17,6 +17,7 @@ from keyring.backends import fail
 
 from tests.accounts.helpers import note, synced
 from tests.dovecot import PASSWORD
+from textclf.corpora.accounts import secrets
 from textclf.errors import Cancelled, TextclfError
 from textclf.workspace import Account, SignInNeeded, Workspace
 
@@ -184,3 +185,14 @@ def test_oauth2_can_be_denied_or_cancelled(workspace, provider):
     with pytest.raises(Cancelled):
         workspace.add_account(provider.account, browse=len, progress=cancel)
     assert workspace.accounts() == []
+
+
+def test_a_long_token_is_kept_in_pieces_that_windows_takes(vault):
+    account = Account("home", key="a key")
+    for length in (3000, 2400, 1200, 10, 1201):
+        token = "".join(map(str, range(length)))[:length]
+        secrets.keep(account, secrets.REFRESH_TOKEN, token)
+        assert secrets.recall(account, secrets.REFRESH_TOKEN) == token
+        assert max(map(len, vault.values())) <= 1280
+    secrets.drop(account)
+    assert vault == {}

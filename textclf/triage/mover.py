@@ -22,6 +22,7 @@ from textclf.triage.journal import Journal, Trip
 from textclf.triage.placements import Placements
 
 _AT_A_TIME = 500  # messages
+_MOST_ROUNDS = 5
 _NO_SAFE_WAY = (
     "The server has neither MOVE nor UIDPLUS, so a move could expunge other mail;"
     " give the class a flag instead of a folder."
@@ -111,10 +112,12 @@ class Mover:
             if not first.flag:
                 self._prepare(first.target)
             trips = self._located(trips)
-            for at in range(0, len(trips), _AT_A_TIME):
+            # Each round lists a Maildir again, so the number of rounds must not grow with it.
+            step = max(_AT_A_TIME, len(trips) // _MOST_ROUNDS if self._box.is_atomic else 0)
+            for at in range(0, len(trips), step):
                 self._progress("Filing", self._done, self._total)
-                (self._flag if first.flag else self._send)(trips[at : at + _AT_A_TIME])
-                self._done += len(trips[at : at + _AT_A_TIME])
+                (self._flag if first.flag else self._send)(some := trips[at : at + step])
+                self._done += len(some)
 
     def _prepare(self, target: str) -> None:
         if not (self._box.moves_at_once or self._box.can_expunge):
