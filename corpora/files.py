@@ -3,17 +3,31 @@
 import io
 from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import replace
-from typing import IO
+from functools import partial
+from typing import IO, TYPE_CHECKING
 
-from textclf.corpora import archives, compound, emlx, folders, maildir, mbox, states, unsupported
+from textclf.corpora import (
+    archives,
+    compound,
+    emlx,
+    folders,
+    maildir,
+    mbox,
+    states,
+    strays,
+    unsupported,
+)
 from textclf.corpora.content import Content
 from textclf.corpora.limits import MAX_ARCHIVE_DEPTH, MAX_MESSAGE_BYTES, TOO_LARGE, TOO_NESTED
-from textclf.corpora.mail import is_wide, narrowed
+from textclf.corpora.mail import is_wide, narrowed, starts_as_mail
 from textclf.corpora.outlook import mapi, msg, pst
 from textclf.corpora.records import Found, Problem, ReadOptions, SourceFile, in_folder, locate
 from textclf.corpora.tables import examples, formats, sheets
 from textclf.corpora.tables.layout import Table
 from textclf.errors import TextclfError
+
+if TYPE_CHECKING:
+    from zipfile import ZipFile
 
 Items = Iterator[Found | Problem]
 TableReader = Callable[[SourceFile, Iterable[Table | Problem], ReadOptions], Items]
@@ -125,27 +139,26 @@ class _FileReader:
 
     def _read_zip(self, file: SourceFile, content: Content, depth: int) -> Items:
         with content.seekable() as stream, archives.open_zip(stream) as archive:
-            try:
-                if is_workbook := sheets.is_workbook(archive):
-                    sheets.check_size(archive)
-            except archives.damage():
-                raise TextclfError(archives.DAMAGED) from None
-            if is_workbook:
+            if sheets.is_workbook(archive):
                 yield from self._read_workbook(file, stream)
             elif archives.is_document(archive):
                 yield _refused(file, unsupported.DOCUMENT)
             else:
                 members = archives.zip_members(archive, self._allowance)
-                yield from self._read_members(file, members, depth)
+                yield from self._read_members(file, members, depth, _has_strays(file, archive))
 
     def _read_members(
-        self, archive: SourceFile, members: Iterable[archives.Member], depth: int
+        self,
+        archive: SourceFile,
+        members: Iterable[archives.Member],
+        depth: int,
+        among_mail: bool = False,
     ) -> Items:
         """Numbers the messages through the whole archive. A problem keeps its member's name."""
         number, is_empty = 0, True
         for name, packed, refusal in members:
             is_empty = False
-            listed = folders.list_member(archive, name)
+            listed = folders.list_member(archive, name, among_mail)
             if isinstance(listed, Problem):
                 yield listed
             elif packed is None:
@@ -154,6 +167,8 @@ class _FileReader:
                 for item in self._read_packed(listed, packed, depth):
                     if isinstance(item, Found):
                         number += 1
+                        # A tar is read in one pass, so it shows its mail only as that comes.
+                        among_mail = among_mail or starts_as_mail(item.raw)
                         item = replace(item, location=locate(archive.path, number))
                     yield item
         if is_empty:
@@ -173,6 +188,15 @@ class _FileReader:
             yield Problem(locate(file.path), str(error))
         if unpacked.is_damaged:
             yield Problem(locate(file.path), archives.DAMAGED)
+
+
+def _has_strays(file: SourceFile, archive: "ZipFile") -> bool:
+    """Whether a zip holds both tables and mail."""
+    listed = ((folders.list_member(file, name), name) for name in archive.namelist())
+    files = [(one, name) for one, name in listed if isinstance(one, SourceFile) and one.name]
+    return any(strays.is_table(one) for one, _ in files) and any(
+        strays.is_mail(one, partial(archive.open, name)) for one, name in files
+    )
 
 
 def _refused(file: SourceFile, reason: str) -> Problem:

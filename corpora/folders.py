@@ -1,13 +1,15 @@
-"""Lists the files of a source in reading order, without opening any but an index."""
+"""Lists the files of a source in reading order, and says which are left out."""
 
 import os
 import re
 import stat
 from collections.abc import Iterator
+from functools import lru_cache, partial
 from itertools import pairwise
 from pathlib import Path, PurePosixPath
+from typing import IO
 
-from textclf.corpora import emlx, maildir, thunderbird, trec
+from textclf.corpora import emlx, maildir, strays, thunderbird, trec
 from textclf.corpora.records import Problem, SourceFile, locate
 
 Listed = SourceFile | Problem
@@ -17,11 +19,13 @@ _CLIENT_FILE = re.compile(
     r".*\.(?:msf|ibex\.index(?:\.data)?|cmeta|ev-summary(?:-meta)?|toc)|dovecot[.-].*"
     r"|courierimap.*|maildirfolder|maildirsize|table_of_contents|thumbs\.db|desktop\.ini|__macosx"
     r"|(?:msgfilterrules|popstate|rules)\.dat|(?:filter|junk)log\.html|nstmp(?:-\d+)?|feed(?:item)?s\.json"
-    r"|.*\.(?:mozmsgs|emlxpart)|info\.plist|maildata|archive_browser\.html|~\$.*\.xls[xmb]?",
+    r"|.*\.(?:mozmsgs|emlxpart)|info\.plist|maildata|archive_browser\.html|~\$.*\.xls[xmb]?"
+    r"|icon\r|\$recycle\.bin|system volume information|.*zone\.identifier",
     re.IGNORECASE,
 )
 _HIDDEN = "is hidden; name it as a source to have it read"
 _PROGRAM_FILE = "is a program's own file; name it as a source to have it read"
+_STRAY = "is a table among mail; name it as a source to have it read"
 _WORKSPACE_DATABASE = "workspace.sqlite"
 _WORKSPACE_FILES = (_WORKSPACE_DATABASE, "derived", "backups", "damaged", "restoring")
 
@@ -30,7 +34,7 @@ def list_source(source: Path) -> list[Listed]:
     path = Path(os.path.abspath(source))  # noqa: PTH100 (links keep the names that the user knows)
     try:
         if path.is_dir():
-            return _without_repeats(list(_walk(path)))
+            return _without_strays(_without_repeats(list(_walk(path))))
         if path.name == trec.NAME and (listed := _list_index(path)) is not None:
             return listed
         folder, one_message = _place(path.parent)
@@ -39,24 +43,29 @@ def list_source(source: Path) -> list[Listed]:
     return [_list_file(str(path), folder, one_message=one_message, asked_for=True)]
 
 
-def list_member(archive: SourceFile, name: str) -> Listed:
+def list_member(archive: SourceFile, name: str, among_mail: bool = False) -> Listed:
     """Places a file in an archive by its path alone, since its neighbours may not have come yet."""
-    inner = PurePosixPath(Path(archive.name).stem.removesuffix(".tar"), name.lstrip("/"))
-    path = f"{archive.path}/{name}"
-    in_maildir = inner.parent.name == "cur" or (
-        inner.parent.name == "new" and maildir.is_delivery_name(inner.name)
-    )
-    unhidden = inner.parts[1:-3] + inner.parts[-1:] if in_maildir else inner.parts[1:]
+    path, (directory, _, own) = f"{archive.path}/{name}", name.rpartition("/")
+    inner = _member_folder(archive.name, directory)
+    in_maildir = inner.name == "cur" or (inner.name == "new" and maildir.is_delivery_name(own))
+    parts = (*inner.parts, own)
+    unhidden = (*parts[1:-3], own) if in_maildir else parts[1:]
     if any(part.startswith(".") and part != ".." for part in unhidden):
         return _skipped(path, "is hidden; unpack it to have it read")
-    if any(_is_program_file(*pair) for pair in pairwise(inner.parts)):
+    if any(_is_program_file(*pair) for pair in pairwise(parts)):
         return _skipped(path, "is a program's own file; unpack it to have it read")
-    if inner.name == trec.NAME:
+    if own == trec.NAME:
         return Problem(locate(path), "is an index; unpack the archive to have its labels read")
-    folder = (
-        maildir.folder_name(inner.parent.parent) if in_maildir else emlx.folder_name(inner.parent)
-    )
-    return SourceFile(path, inner.name, 0, folder, one_message=in_maildir)
+    folder = maildir.folder_name(inner.parent) if in_maildir else emlx.folder_name(inner)
+    file = SourceFile(path, own, 0, folder, one_message=in_maildir)
+    if among_mail and strays.is_table(file):
+        return _skipped(path, "is a table among mail; unpack it to have it read")
+    return file
+
+
+@lru_cache(maxsize=16)
+def _member_folder(archive: str, directory: str) -> PurePosixPath:
+    return PurePosixPath(Path(archive).stem.removesuffix(".tar"), directory.lstrip("/"))
 
 
 def _is_program_file(folder: str, name: str) -> bool:
@@ -158,6 +167,21 @@ def _without_repeats(listed: list[Listed]) -> list[Listed]:
         elif not named or locate(item.path) not in named:
             kept.append(item)
     return kept
+
+
+def _without_strays(listed: list[Listed]) -> list[Listed]:
+    files = [item for item in listed if isinstance(item, SourceFile)]
+    tables = set(filter(strays.is_table, files))
+    if not tables or not any(strays.is_mail(one, partial(_open, one)) for one in files):
+        return listed
+    return [
+        _skipped(item.path, _STRAY) if isinstance(item, SourceFile) and item in tables else item
+        for item in listed
+    ]
+
+
+def _open(file: SourceFile) -> IO[bytes]:
+    return Path(file.path).open("rb")
 
 
 def _place(folder: Path) -> tuple[str, bool]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from textclf.corpora import archives, charsets, compound, unsupported
 from textclf.corpora.content import Content
 from textclf.corpora.limits import MAX_CELL_CHARACTERS, MEGABYTE
-from textclf.corpora.records import Problem, ReadOptions
+from textclf.corpora.records import Problem
 from textclf.corpora.tables import arff, cells, delimited, names, sheets
 from textclf.corpora.tables.layout import BadRow, Cells, find_start, used_width
 from textclf.errors import TextclfError
@@ -39,6 +39,9 @@ class Grid:
     strict: bool = False  # only an empty cell is missing, and only a point marks decimals
     notes: tuple[str, ...] = ()
 
+    def column(self, at: int) -> Cells:
+        return [row[at] for row in self.rows]
+
 
 def read_grid(path: Path, header: Header = None, sheet: str | None = None) -> Grid:
     """`header` overrides the guess as to whether the first row holds names, or judges that row."""
@@ -65,13 +68,9 @@ def _workbook(content: Content, header: Header, name: str | None) -> Grid:
     with content.seekable() as stream:
         if archives.is_zip(content.head):
             with archives.open_zip(stream) as archive:
-                try:
-                    if not sheets.is_workbook(archive):
-                        raise TextclfError(_NOT_A_TABLE)
-                    sheets.check_size(archive)
-                except archives.damage():
-                    raise TextclfError(archives.DAMAGED) from None
-        found = [table for table, hidden in sheets.read_sheets(stream, ReadOptions()) if not hidden]
+                if not sheets.is_workbook(archive):
+                    raise TextclfError(_NOT_A_TABLE)
+        found = [table for table, hidden in sheets.read_sheets(stream, frozenset()) if not hidden]
     wanted = [one for one in found if name is None or names.folded(one.sheet) == names.folded(name)]
     listed = ", ".join(f'"{one.sheet}"' for one in found)
     if not wanted:

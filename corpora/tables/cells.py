@@ -1,6 +1,7 @@
 """What a column's values say about its role."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 _FIGURE = re.compile(r"[-+(]?[$€£]? ?\d[\d\s.,:/'+TZeE-]*[%)$€£]?(?: ?[AP]M)?")
@@ -15,6 +16,12 @@ _EXAMINED = 300  # characters of a cell
 
 def filled(rows: Sequence[Sequence[str]], column: int) -> list[str]:
     return [cell for row in rows if column < len(row) and (cell := row[column].strip())]
+
+
+def loosely(cell: str) -> str:
+    """The same for spellings that differ only in case, form or a last full stop."""
+    folded = unicodedata.normalize("NFKC", cell).casefold()
+    return folded.removesuffix(".") or folded
 
 
 def is_figure(cell: str) -> bool:

@@ -1,13 +1,12 @@
 """Turns the rows of tables into examples."""
 
-import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from functools import lru_cache
 
 from textclf.corpora.limits import MAX_CELL_CHARACTERS, TOO_LONG_ROW
 from textclf.corpora.records import Found, Problem, ReadOptions, Row, SourceFile, in_folder, locate
-from textclf.corpora.tables import columns, names
+from textclf.corpora.tables import cells, columns, names
 from textclf.corpora.tables.columns import Choice
 from textclf.corpora.tables.layout import BadRow, Cells, Table, used_width
 from textclf.corpora.tables.repeats import Repeats
@@ -83,7 +82,7 @@ class _RowReader:
 
     def _choose_label(self, cell: str) -> str | None:
         stated = _name(cell)
-        folded = unicodedata.normalize("NFKC", stated).casefold()
+        folded = cells.loosely(stated)
         if len(self._spellings) < _MOST_SPELLINGS:
             self._spellings.setdefault(folded, stated)
         return self._options.choose_label(self._spellings.get(folded, stated), ())

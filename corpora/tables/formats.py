@@ -7,7 +7,7 @@ from textclf.corpora.content import Content
 from textclf.corpora.limits import MAX_CELL_CHARACTERS
 from textclf.corpora.mail import leading_fields
 from textclf.corpora.records import Problem, ReadOptions, SourceFile, locate
-from textclf.corpora.tables import delimited, json_rows
+from textclf.corpora.tables import delimited, json_rows, sheets
 from textclf.corpora.tables.columns import asked_names
 from textclf.corpora.tables.layout import Table, lay_out
 
@@ -24,7 +24,7 @@ def in_text(
     opening = content.opening()
     if not opening.strip():
         empty = Problem(locate(file.path), "is empty; there is nothing to read", not file.asked_for)
-        return [empty] if expected or name.endswith((*json_rows.SUFFIXES, ".xlsx")) else None
+        return [empty] if expected or name.endswith(json_rows.SUFFIXES + sheets.SUFFIXES) else None
     asked = asked_names(options)
     if json_rows.recognises(opening, expected=name.endswith(json_rows.SUFFIXES)):
         return [json_rows.table(charsets.decode_stream(content.blocks()), asked)]

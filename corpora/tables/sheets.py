@@ -2,32 +2,43 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime, time
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, Any
 
-from textclf.corpora import charsets, compound
+from textclf.corpora import archives, charsets, compound
 from textclf.corpora.limits import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, MEGABYTE
 from textclf.corpora.records import Problem, ReadOptions, SourceFile, locate
 from textclf.corpora.tables import columns, names
-from textclf.corpora.tables.layout import Table, lay_out
+from textclf.corpora.tables.layout import Rows, Table, lay_out
 from textclf.errors import TextclfError
 
 if TYPE_CHECKING:
     from zipfile import ZipFile
 
+SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,9})"[^>/]*+>')
 _AS_CSV = "save it as CSV"
 
 
 def is_workbook(archive: "ZipFile") -> bool:
+    """Refuses one that is damaged or too large to load."""
     members = set(archive.namelist())
-    if "mimetype" in members:
-        with archive.open("mimetype") as stream:
-            return b"opendocument.spreadsheet" in stream.read(100)
-    return not members.isdisjoint({"xl/workbook.xml", "xl/workbook.bin"})
+    try:
+        if "mimetype" in members:
+            with archive.open("mimetype") as stream:
+                found = b"opendocument.spreadsheet" in stream.read(100)
+        else:
+            found = not members.isdisjoint({"xl/workbook.xml", "xl/workbook.bin"})
+        if found:
+            _check_size(archive)
+    except archives.damage():
+        raise TextclfError(archives.DAMAGED) from None
+    return found
 
 
-def check_size(archive: "ZipFile") -> None:
+def _check_size(archive: "ZipFile") -> None:
     """The library holds a sheet as a full rectangle, and aborts if that does not fit in memory."""
     parts = [part for part in archive.infolist() if part.filename.endswith((".xml", ".bin"))]
     if sum(part.file_size for part in parts) > MAX_WORKBOOK_BYTES:
@@ -46,7 +57,7 @@ def check_size(archive: "ZipFile") -> None:
 def tables(file: SourceFile, stream: IO[bytes], options: ReadOptions) -> list[Table | Problem]:
     """The sheet that is most clearly a table of texts, and those with the same columns."""
     location = locate(file.path)
-    sheets = list(read_sheets(stream, options))
+    sheets = list(read_sheets(stream, columns.asked_names(options)))
     shown = [table for table, hidden in sheets if not hidden]
     if not shown:
         return [Problem(location, "has no rows in view; there is nothing to read", skipped=True)]
@@ -62,26 +73,52 @@ def tables(file: SourceFile, stream: IO[bytes], options: ReadOptions) -> list[Ta
     return found
 
 
-def read_sheets(stream: IO[bytes], options: ReadOptions) -> Iterator[tuple[Table, bool]]:
+def read_sheets(stream: IO[bytes], asked: frozenset[str]) -> Iterator[tuple[Table, bool]]:
     """Each sheet that has rows, and whether it is hidden."""
     import python_calamine as calamine
 
     stream.seek(0)
+    with _explained():
+        workbook = calamine.CalamineWorkbook.from_filelike(stream)
+    sheets = _Sheets(workbook, asked)
+    for about in workbook.sheets_metadata:
+        if about.typ == calamine.SheetTypeEnum.WorkSheet and (table := sheets.sample(about.name)):
+            yield table, about.visible != calamine.SheetVisibleEnum.Visible
+
+
+class _Sheets:
+    """The library loads a sheet whole, so only one is held, and the others are loaded again."""
+
+    def __init__(self, workbook: Any, asked: frozenset[str]) -> None:
+        self._workbook, self._asked = workbook, asked
+        self._held: dict[str, Any] = {}
+
+    def sample(self, name: str) -> Table | None:
+        table = self._table(name)
+        return replace(table, rows=self._rows(name)) if table.names else None
+
+    def _rows(self, name: str) -> Rows:
+        yield from self._table(name).rows
+
+    def _table(self, name: str) -> Table:
+        if name not in self._held:
+            self._held.clear()
+            with _explained():
+                self._held[name] = self._workbook.get_sheet_by_name(name, load_merged_cells=False)
+        sheet = self._held[name]
+        rows = () if sheet.start is None else sheet.iter_rows()
+        return lay_out((list(map(_cell, row)) for row in rows), self._asked, sheet=name)
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    from python_calamine import CalamineError, PasswordError
+
     try:
-        with calamine.CalamineWorkbook.from_filelike(stream) as workbook:
-            for about in workbook.sheets_metadata:
-                if about.typ != calamine.SheetTypeEnum.WorkSheet:
-                    continue
-                sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
-                if sheet.start is None:
-                    continue
-                rows = (list(map(_cell, row)) for row in sheet.iter_rows())
-                table = lay_out(rows, columns.asked_names(options), sheet=about.name)
-                if table.names:
-                    yield table, about.visible != calamine.SheetVisibleEnum.Visible
-    except calamine.PasswordError:
+        yield
+    except PasswordError:
         raise TextclfError(compound.LOCKED) from None
-    except calamine.CalamineError as error:
+    except CalamineError as error:
         raise TextclfError(f"is a damaged workbook; open it and {_AS_CSV}") from error
 
 

@@ -41,7 +41,9 @@ def test_an_archive_is_read_like_a_folder(tmp_path: Path, pack) -> None:
         "Maildir/.Work/cur/1:2,F": mail("Three"),
         "Old.mbox/Data/Messages/4.emlx": emlx(mail("Four")),
         "inner.zip": zipped({"Sent.gz": gzip.compress(BOX)}),
-        "rows.xlsx": workbook({"Sheet": [("text", "label"), ("Hello", "kind")]}),
+        "rows.zip": zipped(
+            {"rows.xlsx": workbook({"Sheet": [("text", "label"), ("Hello", "kind")]})}
+        ),
         "__MACOSX/._rows.xlsx": b"",
         "scan.pdf": b"%PDF-1.7",
     }
@@ -77,3 +79,31 @@ def test_a_download_that_is_cut_short_keeps_its_start_and_says_so(tmp_path: Path
 def test_an_incomplete_or_empty_zip_is_reported(tmp_path: Path) -> None:
     _, problems = read(write(tmp_path, {"a": zipped({"box": BOX})[:-9], "b": zipped({})}))
     assert [problem.skipped for problem in problems] == [False, True]
+
+
+@pytest.mark.parametrize("pack", [None, zipped, tarred])
+@pytest.mark.parametrize(
+    "letters",
+    [
+        {"a/1.eml": mail()},
+        {"a/cur/1": b"Just words"},
+        {"a/1.emlx": emlx(mail())},
+        {"a/2024.txt.gz": gzip.compress(mailbox(mail()))},
+    ],
+    ids=lambda letters: next(iter(letters)),
+)
+def test_tables_among_mail_make_no_classes(tmp_path: Path, pack, letters) -> None:
+    if pack is tarred and "a/cur/1" in letters:
+        letters = {"a/cur/1": mail()}
+    tables = {"b/list.CSV": b"text,label\nHello,kind", "c.json": b'[{"text": "a", "label": "b"}]'}
+    files = letters | tables
+    found, problems = read(write(tmp_path, {"all": pack(files)} if pack else files))
+    assert [item.label for item in found] == [None]
+    assert [("among mail" in one.reason, one.skipped) for one in problems] == [(True, True)] * 2
+
+
+def test_a_table_is_read_if_it_is_named_or_lies_among_texts(tmp_path: Path) -> None:
+    table = b"text,label\nHello,kind"
+    write(tmp_path, {"a/1.eml": mail(), "a/2.csv": table, "b/1.txt": b"Read me", "b/2.csv": table})
+    found, problems = read(tmp_path / "a/2.csv", tmp_path / "b")
+    assert ([item.label for item in found], problems) == (["kind", None, "kind"], [])

@@ -128,9 +128,9 @@ def test_an_ambiguous_label_matters_only_if_labels_are_wanted(tmp_path) -> None:
 
 
 def test_spellings_of_a_label_are_one_class_and_a_blank_is_none(tmp_path) -> None:
-    table = "text,label\na,Spam\nb, SPAM \nc,ｓｐａｍ\nd,\n"
+    table = "text,label\na,Spam\nb, SPAM \nc,ｓｐａｍ\ne,spam.\nd,\n"
     labels = [label for _, label in examples(tmp_path, table, labels_from_folders=True)]
-    assert labels == ["Spam", "Spam", "Spam", None]
+    assert labels == ["Spam", "Spam", "Spam", "Spam", None]
 
 
 def test_an_overlapping_export_adds_only_its_new_rows(tmp_path) -> None:
