@@ -3,6 +3,7 @@
 import pytest
 
 from textclf.errors import TextclfError
+from textclf.tabular.queries import read_query
 from textclf.workspace.tables import TableSettings
 
 NAMES, ROWS = "sky,wind,play\n", "sunny,calm,no\nrainy,windy,yes\nsunny,windy,no\nrainy,calm,yes\n"
@@ -59,7 +60,7 @@ def test_a_number_is_one_value_however_it_is_written(written, tested):
     train = "a,c\n1,1\n1.0,1.0\n2,2\n2,2\n"
     assert tested(train, "a,c\n1.0,1.00\n2.0,2.0\n").results[0].correct == 2
     assert written(train).data.names == ("1", "2")
-    assert written(train, nominal=True).table.query("2.0").tolist() == [1]
+    assert read_query(written(train, nominal=True).table, "2.0").cells.tolist() == [1]
 
 
 def test_unseen_classes_and_values_are_named(tested):
@@ -81,4 +82,4 @@ def test_a_query_may_be_an_arff_line(written, typed, place):
         "@relation r\n@attribute a {'a, b','it\\'s'}\n@attribute n real\n"
         "@attribute c {'no way',yes}\n@data\n'a, b',1,yes\n"
     )
-    assert lab.table.query(typed).tolist() == [place, 1]
+    assert read_query(lab.table, typed).cells.tolist() == [place, 1]

@@ -7,6 +7,7 @@ import pytest
 from tests.benchmarks import tables as letter
 from textclf.errors import TextclfError
 from textclf.tabular.learners import fit
+from textclf.tabular.queries import read_query
 from textclf.workspace.tables import LESSONS, Lab, TableSettings, calculate
 
 
@@ -107,7 +108,7 @@ def test_votes_and_means(written):
 def test_nominal_and_missing_values_in_a_distance(written):
     lab = written("x,colour,c\n0,red,a\n10,blue,b\n?,red,b\n")
     model = fit(lab.data, TableSettings("knn", metric="manhattan"))
-    found = model.nearest(lab.table.query("2,red")[None], 3)
+    found = model.nearest(read_query(lab.table, "2,red").cells[None], 3)
     assert (found.rows[0].tolist(), found.lengths[0]) == ([0, 2, 1], pytest.approx([0.2, 0.8, 1.8]))
 
 

@@ -209,8 +209,6 @@ def multiplied(logs: Array, verdict: Verdict) -> list[Sheet]:
         [name, f"{product(score)} / {total}", percent(verdict.posteriors[name])]
         for name, score in verdict.scores.items()
     ]
-    marked, headings = (
-        [(names.index(verdict.label or ""), 2)],
-        ["Class", "Product / sum", "Posterior"],
-    )
+    headings = ["Class", "Product / sum", "Posterior"]
+    marked = [(names.index(verdict.label or ""), 2)]
     return [*sheets, Sheet("Divide by their sum", "", headings, shares, marked)]

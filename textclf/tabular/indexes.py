@@ -13,6 +13,7 @@ from textclf.tabular.space import Space
 _STAGE = "Finding neighbours"
 _CELLS_AT_ONCE = 1 << 21
 _GROUPS = 64
+_MOST_VALUES, _MOST_INDICATORS = 300, 1 << 26  # of nominal attributes, in a matrix product
 _SLACK = 1e-9  # rounding must never prune a tie
 _LEAST_SHARE = 0.1  # of a ball's points on each side, which bounds the depth
 
@@ -87,21 +88,36 @@ class Scan(Index):
 
     def _rough(self, queries: Array) -> Iterator[tuple[int, Array, Array | float]]:
         """Blocks of numbers that order the points as their lengths do, up to an error."""
-        step = max(1, _CELLS_AT_ONCE // len(self.points))
-        if not self.space.is_euclidean(queries, self.points):
+        space, step = self.space, max(1, _CELLS_AT_ONCE // len(self.points))
+        nominal = np.zeros(queries.shape[1], bool) if space.moves_points else space.nominal
+        values = {at: np.unique(self.points[:, at]) for at in np.flatnonzero(nominal).tolist()}
+        most = min(_MOST_VALUES, _MOST_INDICATORS // len(self.points))
+        if sum(map(len, values.values())) > most or not space.is_product(queries, self.points):
             for first in range(0, len(queries), step):
-                yield first, self.space.powers(queries[first : first + step], self.points), 0
+                yield first, space.powers(queries[first : first + step], self.points), 0
             return
-        centre = self.points.mean(0)
-        points, queries = self.points - centre, queries - centre
-        unit = max(np.abs(points).max(), np.abs(queries).max()) or 1
-        points, queries = points / unit, queries / unit
+        centre = self.points[:, ~nominal].mean(0)
+        points, asked = (one[:, ~nominal] - centre for one in (self.points, queries))
+        unit = max(np.abs(one).max(initial=bool(values)) for one in (points, asked)) or 1
+        points, asked, agreement = (
+            points / unit,
+            asked / unit,
+            np.float32(unit**-2.0 if values else 0),
+        )
         squares = (points**2).sum(1)
-        right = np.vstack([-2 * points.T, squares]).astype(np.float32)
-        left = np.column_stack([queries, np.ones(len(queries))]).astype(np.float32)
-        errors = (len(right) + 4) * 2.0**-21 * (squares.max() + (queries**2).sum(1)) + 1e-30
+        # Each nominal value that a point shares with the query takes 1 off the squared length.
+        shared = (-agreement * one.T for one in _indicators(self.points, values))
+        right = np.vstack([-2 * points.T, squares, *shared], dtype=np.float32)
+        largest = squares.max() + (asked**2).sum(1) + agreement * len(values)
+        errors = (len(right) + 4) * 2.0**-21 * largest + 1e-30
         for first in range(0, len(queries), step):
-            yield first, left[first : first + step] @ right, errors[first : first + step]
+            block = slice(first, first + step)
+            parts = asked[block], np.ones(len(asked[block])), *_indicators(queries[block], values)
+            yield first, np.column_stack(parts).astype(np.float32) @ right, errors[block]
+
+
+def _indicators(points: Array, values: dict[int, Array]) -> Iterator[Array]:
+    return (points[:, at, None] == own for at, own in values.items())
 
 
 @dataclass

@@ -1,5 +1,7 @@
 """IB2, IB3 and IB4, which choose the examples to keep (Aha, Kibler and Albert 1991; Aha 1992)."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from textclf.display import percent
@@ -13,6 +15,7 @@ from textclf.tabular.neighbours import Neighbours
 _STAGE = "Choosing examples"
 # One-sided confidence of 90% and 75%. With more, a small table trusts too few examples.
 _Z_TRUST, _Z_DROP = 1.282, 0.674
+_BLOCK = 1024  # rows
 
 
 class IB2(Neighbours):
@@ -61,6 +64,15 @@ class IB2(Neighbours):
         return [Sheet("Examples kept", self._tally()), *super().working(query)]
 
 
+def _frequencies(given: Array, classes: int) -> Iterator[tuple[Array, Array]]:
+    """After each row, the records by class above which to trust and below which to drop."""
+    seen = np.zeros((1, classes))
+    for first in range(0, len(given), _BLOCK):
+        seen = seen[-1] + np.cumsum(given[first : first + _BLOCK, None] == np.arange(classes), 0)
+        rows = seen.sum(1, keepdims=True)
+        yield from zip(wilson(seen, rows, _Z_TRUST)[1], wilson(seen, rows, _Z_DROP)[0], strict=True)
+
+
 class IB3(IB2):
     """Only examples whose record is significantly better than their class's frequency vote."""
 
@@ -70,24 +82,25 @@ class IB3(IB2):
         order = random.permutation(len(points))
         given, points = self.data.given[order], points[order]
         hits, tries = np.zeros((2, len(points)), int)
-        floors, seen = np.zeros(len(points)), np.zeros(len(self.sizes))
+        floors = np.zeros(len(points))
         kept, stored = np.zeros(1, int), points[:1]
-        seen[given[0]] = 1
-        for row in range(1, len(points)):
+        frequencies = _frequencies(given, len(self.sizes))
+        ceilings, _ = next(frequencies)
+        for row, (later_ceilings, class_floors) in enumerate(frequencies, start=1):
             progress(_STAGE, row, len(points))
             classes, powers = given[kept], self.space.powers(points[row, None], stored)[0]
-            trusted = np.flatnonzero(floors[kept] > wilson(seen, row, _Z_TRUST)[1][classes])
+            trusted = np.flatnonzero(floors[kept] > ceilings[classes])
             judge = (
                 trusted[powers[trusted].argmin()] if len(trusted) else random.integers(len(kept))
             )
-            seen[given[row]] += 1
+            ceilings = later_ceilings
             near = np.flatnonzero(powers <= powers[judge] * (1 + 1e-10))
             tested = kept[near]
             tries[tested] += 1
             hits[tested] += classes[near] == given[row]
             record = hits[tested], tries[tested]
             floors[tested] = wilson(*record, _Z_TRUST)[0]
-            poor = wilson(*record, _Z_DROP)[1] < wilson(seen, row + 1, _Z_DROP)[0][classes[near]]
+            poor = wilson(*record, _Z_DROP)[1] < class_floors[classes[near]]
             self._weigh(points[row], stored, powers, classes == given[row])
             if poor.any():
                 kept, stored = np.delete(kept, near[poor]), np.delete(stored, near[poor], 0)
@@ -95,7 +108,7 @@ class IB3(IB2):
                 kept, stored = np.append(kept, row), np.vstack([stored, points[row]])
         kept = kept[np.argsort(order[kept])]
         self.kept, self.hits, self.tries = order[kept], hits[kept], tries[kept]
-        self.trusted = floors[kept] > wilson(seen, len(points), _Z_TRUST)[1][given[kept]]
+        self.trusted = floors[kept] > ceilings[given[kept]]
         voters: Array = self.kept[self.trusted] if self.trusted.any() else self.kept
         return voters
 

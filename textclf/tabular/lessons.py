@@ -17,6 +17,7 @@ from textclf.sparse import Rows
 from textclf.tabular import calculator
 from textclf.tabular.bayes import multiplied
 from textclf.tabular.learners import fit
+from textclf.tabular.queries import read_query
 from textclf.tabular.settings import TableSettings
 from textclf.tabular.table import Table, TableOptions
 from textclf.tabular.working import Working, work_out
@@ -37,7 +38,7 @@ class TableLesson:
 
     def working(self) -> Working:
         table = self.table()
-        return work_out(fit(table.data, self.settings), table.query(self.query))
+        return work_out(fit(table.data, self.settings), read_query(table, self.query).cells)
 
 
 @dataclass(frozen=True)
@@ -61,10 +62,8 @@ class TextLesson:
 
     def working(self) -> Working:
         """By the model that sorts mail, under its Textbook preset."""
-        setup, asked = (
-            Setup(Settings().textbook(), tuple(self.texts)),
-            self.query.casefold().split(),
-        )
+        setup = Setup(Settings().textbook(), tuple(self.texts))
+        asked = self.query.casefold().split()
         if not asked:
             raise TextclfError("There is nothing to classify; type a few words.")
         texts = [text.split() for own in self.texts.values() for text in own]
@@ -91,10 +90,8 @@ class TextLesson:
         ]
         ignored = ", ".join(word for word, row in zip(words, counts, strict=True) if not row.any())
         factors = np.vstack([evidence.base, evidence.weights[evidence.weights.any(1)]])
-        verdict, note = (
-            Verdicts.decide(evidence.scores, setup)[0],
-            ignored and f"Never seen, so ignored: {ignored}.",
-        )
+        verdict = Verdicts.decide(evidence.scores, setup)[0]
+        note = ignored and f"Never seen, so ignored: {ignored}."
         steps = [
             Sheet("Priors", "", ["Class", "Texts", "P(class)"], priors),
             Sheet("P(word | class)", note, ["Word", *self.texts], table),

@@ -9,6 +9,7 @@ LARGEST = 1e100  # its square still fits a float
 
 _GROUPING = "' \u00a0\u202f’"
 _DECIMAL = re.compile(r"(-?\d+)(?:\.|,(?!\d{3}$))(\d+)")
+_SIGNS = str.maketrans("−－＋．，％", "--+.,%")  # also as East Asian keyboards type them
 _UNIT = re.compile(r"^([-+]?)[$€£¥]\s?|\s?[%$€£¥]$")
 
 
@@ -33,8 +34,9 @@ def shortest(text: str) -> str:
 def parse(text: str, mark: str) -> float | None:
     """`mark` sets off the decimals. A currency or percent sign is passed over."""
     if not _NUMBER[mark].fullmatch(text):
-        text = _UNIT.sub(r"\1", text.replace("−", "-"))
+        text = _UNIT.sub(r"\1", text.translate(_SIGNS))
         if not _NUMBER[mark].fullmatch(text):
             return None
-    value = float(text.translate(_PLAIN[mark]))
+    is_plain = mark == "." and text.isascii() and not ("," in text or " " in text or "'" in text)
+    value = float(text if is_plain else text.translate(_PLAIN[mark]))
     return value if abs(value) <= LARGEST else None

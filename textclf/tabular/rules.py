@@ -1,7 +1,6 @@
 """0-R and 1-R."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
@@ -97,17 +96,23 @@ def _cuts(cells: Array, given: Array, classes: int) -> Array:
     middles: Array = (values[:-1] + values[1:]) / 2
     if are_few_integers(cells) or not len(middles):
         return middles
-    counts = np.zeros((len(values), classes), int)
-    np.add.at(counts, (places, given[known]), 1)
-    ends, majorities, running = [], [], np.zeros(classes, int)
-    for at, (here, following) in enumerate(pairwise(counts)):
-        running += here
-        best = running.argmax()
-        if running[best] >= _LEAST_MAJORITY and following[best] < following.max():
-            ends.append(at)
+    counts = np.bincount(places * classes + given[known], minlength=len(values) * classes)
+    counts = counts.reshape(-1, classes)
+    is_commonest = counts == counts.max(1, keepdims=True)
+    # One value at a time, which plain lists do several times as fast as arrays.
+    ends, majorities = [], []
+    running, best, last = [0] * classes, 0, 0
+    filled = np.nonzero(counts)
+    for place, one, count in zip(*map(np.ndarray.tolist, (*filled, counts[filled])), strict=True):
+        if place > last and running[best] >= _LEAST_MAJORITY and not is_commonest[place, best]:
+            ends.append(last)
             majorities.append(best)
-            running[:] = 0
-    majorities.append((running + counts[-1]).argmax())
+            running, best = [0] * classes, 0
+        running[one] += count
+        if running[one] > running[best] or (running[one] == running[best] and one < best):
+            best = one
+        last = place
+    majorities.append(best)
     cuts: Array = middles[np.array(ends, int)[np.diff(majorities) != 0]]
     return cuts
 

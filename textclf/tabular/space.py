@@ -97,9 +97,12 @@ class Space:
     def distances(self, lengths: Array) -> Array:
         return lengths**2 / 2 if self.metric == "cosine" else lengths
 
-    def is_euclidean(self, *points: Array) -> bool:
-        plain = self.power == 2 and not self.nominal.any() and self.weights is None
-        return self.moves_points or (plain and not any(np.isnan(one).any() for one in points))
+    def is_product(self, *points: Array) -> bool:
+        """Whether lengths follow from dot products of numbers and counts of agreeing values."""
+        if self.moves_points:
+            return True
+        has_gaps = any(_with_gaps(one)[~self.nominal].any() for one in points)
+        return (self.power == 2 or all(self.nominal)) and self.weights is None and not has_gaps
 
     def powers(self, points: Array, others: Array) -> Array:
         """All pairs' lengths to the metric's power, quickly and without the rounding."""
@@ -109,7 +112,7 @@ class Space:
         if self.moves_points:
             return np.asarray(cdist(points, others, kind))
         weights = np.ones(len(self.nominal)) if self.weights is None else self.weights**self.power
-        gappy = ~self.nominal & (np.isnan(points).any(0) | np.isnan(others).any(0))
+        gappy = ~self.nominal & (_with_gaps(points) | _with_gaps(others))
         plain, totals = ~self.nominal & ~gappy, np.zeros((len(points), len(others)))
         for name, used in ((kind, plain), ("hamming", self.nominal)):
             if total := weights[used].sum():
@@ -123,6 +126,12 @@ class Space:
             unknown = sum(np.isnan(end) * self._half[at] for end in ends)
             totals += weights[at] * (np.abs(one - other) + unknown) ** self.power
         return totals
+
+
+def _with_gaps(points: Array) -> Array:
+    """By coordinate. Most tables have none, which is much quicker to tell for all at once."""
+    gaps = np.isnan(points)
+    return np.asarray(gaps.any(0)) if gaps.any() else np.zeros(points.shape[1], bool)
 
 
 def _whitening(centred: Array) -> Array:

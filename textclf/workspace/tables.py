@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -29,8 +30,10 @@ from textclf.tabular.learners import (
     replay_split,
 )
 from textclf.tabular.lessons import LESSONS, CalculatorLesson, Lesson, TableLesson, TextLesson
+from textclf.tabular.matching import is_header, with_test_set
 from textclf.tabular.neighbours import Neighbours
 from textclf.tabular.plane import Click, Plane, Regions, Shape, Voronoi
+from textclf.tabular.queries import read_query
 from textclf.tabular.settings import METHODS, TABLE_CHOICES, TableSettings
 from textclf.tabular.table import KINDS, ColumnFacts, Table, TableOptions
 from textclf.tabular.working import Working, work_out
@@ -98,9 +101,8 @@ class Lab:
     def query(
         self, row: str | Sequence[str], settings: TableSettings, progress: Progress = silent
     ) -> Working:
-        query = self.table.query(row)
-        working = work_out(fit(self.data, settings, progress), query)
-        return replace(working, warnings=self.table.unseen_in(row))
+        cells, warnings = read_query(self.table, row)
+        return replace(work_out(fit(self.data, settings, progress), cells), warnings=warnings)
 
     def plane(self, x: str, y: str, settings: TableSettings, progress: Progress = silent) -> Plane:
         return Plane(
@@ -149,16 +151,13 @@ class Lab:
         self._require_rows()
         grid = self.table.grid
         if isinstance(test, int):
-            data, is_test, method = (
-                self.data,
-                self.data.ids > test,
-                f"the rows after the first {test:,}",
-            )
+            data, method = self.data, f"the rows after the first {test:,}"
+            is_test = data.ids > test
             if is_test.all() or not is_test.any():
                 raise TextclfError(f"Train on 1 to {data.ids[-1] - 1:,} rows, not {test:,}.")
         else:
-            grid = read_grid(Path(test), self.table.is_header)
-            data, method = self.table.with_test_set(Path(test).name, grid), "a test set"
+            grid = read_grid(Path(test), partial(is_header, self.table))
+            data, method = with_test_set(self.table, Path(test).name, grid), "a test set"
             is_test = np.arange(len(data)) >= len(self.data)
         fold = parted(is_test)
         results = _results(data, models, Split("test", method, fold[1], [fold]), progress)
