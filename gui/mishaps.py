@@ -13,7 +13,7 @@ from pathlib import Path
 from threading import Lock
 
 from textclf import __version__
-from textclf.errors import Cancelled, TextclfError, Unsettled
+from textclf.errors import Cancelled, Damaged, TextclfError, Unsettled
 
 _LOG_BYTES, _OLD_LOGS = 256 * 1024, 3
 _logging = Lock()
@@ -32,6 +32,8 @@ def log_file() -> Path:
 
 def explained(error: BaseException) -> Exception:
     """An error whose text is fit to show."""
+    if isinstance(error, Damaged):
+        return Damaged(str(error).replace(Damaged.WAY_OUT, "choose Restore in the File menu"))
     if isinstance(error, TextclfError | Cancelled | Unsettled):
         return error
     if isinstance(error, MemoryError):

@@ -9,19 +9,20 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QStackedWidget
 
-from textclf.errors import TextclfError
+from textclf.errors import Damaged, TextclfError
 from textclf.gui import desktop, preferences, theme
 from textclf.gui.alarm import Alarm
 from textclf.gui.backend import opening
 from textclf.gui.backend.hub import Hub
 from textclf.gui.backend.opening import Opened
 from textclf.gui.backend.worker import Worker
+from textclf.gui.repair import Repair
 from textclf.gui.widgets import plain
 from textclf.gui.widgets.boxes import column, panel
 from textclf.gui.widgets.choices import add_choices
 from textclf.gui.widgets.notices import Banner, Placeholder
 from textclf.gui.workspace_view import WorkspaceView
-from textclf.workspace import SAMPLE_NOTICE, ReadOptions
+from textclf.workspace import SAMPLE_NOTICE, ReadOptions, default_folder
 
 Then = Callable[[WorkspaceView], None] | None  # what to do once a workspace is open
 
@@ -61,10 +62,14 @@ class Window(QMainWindow):
 
         self.notice, self.alarm = Banner(), Alarm()
         self.alarm.raised.connect(self._offer_a_way_on)
+        self.repair = Repair(self._opener)
+        self.repair.restore_wanted.connect(self._restore)
+        self.repair.ended.connect(self.open_folder)
         self.placeholder = Placeholder(self.open, self.new, self.try_sample)
         self._stack = QStackedWidget()
         self._stack.addWidget(self.placeholder)
-        self.setCentralWidget(panel(column(self.alarm, self.notice, self._stack, grow=self._stack)))
+        strips = self.alarm, self.notice, self.repair
+        self.setCentralWidget(panel(column(*strips, self._stack, grow=self._stack)))
         self.place = plain.label(muted=True)
         self.statusBar().addPermanentWidget(self.place)
         self._fill_menus()
@@ -74,10 +79,10 @@ class Window(QMainWindow):
             self.resize(QSize(1280, 720).boundedTo(self.screen().availableSize()))
 
     def open_folder(self, folder: Path | None) -> None:
-        self._open(partial(opening.any_folder, folder), "Opening the workspace…")
+        self._open(opening.any_folder, folder or default_folder())
 
     def open_sample(self) -> None:
-        self._open(partial(opening.sample, self._scratch), "Preparing the sample…")
+        self._open(lambda _: opening.sample(self._scratch), Path(), "Preparing the sample…")
 
     def wait(self) -> None:
         """After closing: waits for the threads, and removes scratch copies."""
@@ -119,19 +124,38 @@ class Window(QMainWindow):
 
     def _pick_new(self, then: Then = None) -> None:
         if name := QFileDialog.getSaveFileName(self, "Name the new workspace's folder")[0]:
-            self._open(partial(opening.new, Path(name)), "Creating the workspace…", then)
+            self._open(opening.new, Path(name), "Creating the workspace…", then)
 
     def _pick_existing(self) -> None:
         if name := QFileDialog.getExistingDirectory(self, "Open a workspace"):
             self._open_existing(Path(name))
 
     def _open_existing(self, folder: Path) -> None:
-        self._open(partial(opening.existing, folder), "Opening the workspace…")
+        self._open(opening.existing, folder)
 
-    def _open(self, find: Callable[[], Opened], activity: str, then: Then = None) -> None:
+    def _open(
+        self,
+        find: Callable[[Path], Opened],
+        folder: Path,
+        activity: str = "Opening the workspace…",
+        then: Then = None,
+    ) -> None:
+        def refuse(error: Exception) -> None:
+            self._refuse(error)
+            if isinstance(error, Damaged):
+                self.repair.note_damage(folder)
+
+        self.repair.give_way()
         self.placeholder.say(activity, offer_actions=False)
         self.statusBar().showMessage(activity)
-        self._opener.submit(lambda _: find(), partial(self._show, then), self._refuse)
+        self._opener.submit(lambda _: find(folder), partial(self._show, then), refuse)
+
+    def _restore(self, folder: Path) -> None:
+        if not self._postponed(partial(self._restore, folder)):
+            self._close_view()
+            self._fill_menus()
+            self.placeholder.say("Restoring the workspace…", offer_actions=False)
+            self.repair.restore(folder)
 
     def _refuse(self, error: Exception) -> None:
         self.statusBar().clearMessage()
@@ -150,6 +174,8 @@ class Window(QMainWindow):
         self._close_view()
         hub = Hub(opened.folder, opened.snapshot, self)
         hub.write_failed.connect(self._stay)
+        hub.damaged.connect(partial(self.repair.note_damage, hub.folder))
+        self.repair.follow(None if opened.is_sample else hub.folder)
         self.view = WorkspaceView(hub, self.try_sample, remembers=not opened.is_sample)
         self.view.importing.new_workspace_wanted.connect(self._add_elsewhere)
         self.view.mail.labelling.caught_up.connect(self._on_saved)
@@ -193,6 +219,7 @@ class Window(QMainWindow):
             return
         hub = self.view.hub
         hub.close()
+        self.repair.follow(None)
         self._closed_hubs.append(hub)
         self._opener.submit(lambda _: hub.join(), lambda _: self._discard(hub), self._refuse)
         self.statusBar().removeWidget(self.view.footer)
@@ -225,6 +252,8 @@ class Window(QMainWindow):
         self._file_menu.addSeparator()
         self._file_menu.addActions([self.new, self.open, self.recent_menu.menuAction()])
         self._file_menu.addAction(self.try_sample)
+        self._file_menu.addSeparator()
+        self._file_menu.addActions([self.repair.check, self.repair.restore_action])
         self._file_menu.addSeparator()
         self._file_menu.addAction(self._quit)
         self.menuBar().clear()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from textclf.errors import Unsettled
+from textclf.errors import Damaged, Unsettled
 from textclf.gui.backend.lanes import WORTH_A_PROCESS, FarLane, Lane, Paced
 from textclf.gui.backend.snapshot import Snapshot
 from textclf.gui.backend.surveyor import Surveyor
@@ -29,6 +29,7 @@ class Hub(QObject):
     news = Signal(str)  # for the status bar
     write_failed = Signal(str)
     failed = Signal(str)
+    damaged = Signal()
     list_wanted = Signal(object)  # emit a Listing or a Subset to show those messages
 
     def __init__(self, folder: Path, snapshot: Snapshot, parent: QObject) -> None:
@@ -107,6 +108,8 @@ class Hub(QObject):
         def failed(error: Exception) -> None:
             self.news.emit("Not saved")
             self.write_failed.emit(str(error))
+            if isinstance(error, Damaged):
+                self.damaged.emit()
             then(None) if refused is None else refused()
 
         self.writer.ask(write, done, failed)
@@ -119,6 +122,8 @@ class Hub(QObject):
         """The usual answer to a job that failed."""
         if isinstance(error, Unsettled):
             self._settling.now()
+        elif isinstance(error, Damaged):
+            self.damaged.emit()
         else:
             self.failed.emit(str(error))
 

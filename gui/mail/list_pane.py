@@ -7,7 +7,7 @@ from operator import methodcaller
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from textclf.errors import Unsettled
+from textclf.errors import Damaged, Unsettled
 from textclf.gui.backend.hub import Hub
 from textclf.gui.backend.lanes import WORTH_A_PROCESS, Newest, Paced
 from textclf.gui.mail.filters import Filters
@@ -212,6 +212,8 @@ class ListPane(QWidget):
         else:
             self.list.show_ids([])
             self.list.when_empty = str(error)
+            if isinstance(error, Damaged):
+                self._hub.report(error)
         self._describe()
 
     def _describe(self) -> None:
