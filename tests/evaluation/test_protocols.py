@@ -33,7 +33,9 @@ def test_figures_agree_with_scikit_learn_and_cells_hold_their_messages(filled):
     called = [verdict.label for verdict in result.verdicts]
     matrix = [list(row.values()) for row in result.confusion.values()]
     assert matrix == confusion_matrix(given, called, labels=CLASSES).tolist()
-    precision, recall, _, _ = precision_recall_fscore_support(given, called, labels=CLASSES)
+    precision, recall, _, _ = precision_recall_fscore_support(
+        given, called, labels=CLASSES, average=None
+    )
     assert [one.precision for one in result.classes.values()] == pytest.approx(precision)
     assert [one.recall for one in result.classes.values()] == pytest.approx(recall)
     missed = result.cell("spam", "neutral")

@@ -28,10 +28,11 @@ def filter_(options: Namespace) -> int:
     """Copy one message from standard input to standard output, with an X-Textclf header."""
     if not (sys.stdin and sys.stdout):
         raise TextclfError("Standard input or output is closed; pipe the message through.")
-    for stream in (sys.stdin, sys.stdout):
-        # On a caller's non-blocking pipe, a pause would pass for the end of the message.
-        with suppress(OSError, AttributeError):
-            os.set_blocking(stream.fileno(), True)
+    if sys.platform != "win32":
+        for stream in (sys.stdin, sys.stdout):
+            # On a caller's non-blocking pipe, a pause would pass for the end of the message.
+            with suppress(OSError, AttributeError):
+                os.set_blocking(stream.fileno(), True)
     raw, values = sys.stdin.buffer.read(), [_UNSURE]
     judging = threading.Thread(target=_judge, args=(options, raw, values), daemon=True)
     with suppress(RuntimeError):  # no thread can be started

@@ -38,7 +38,17 @@ def one_line(text: str) -> str:
 
 def styled(text: str, style: str) -> str:
     coloured = style and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    if sys.platform == "win32":
+        coloured = coloured and not _prints_codes()
     return f"\x1b[{style}m{text}\x1b[0m" if coloured else text
+
+
+@cache
+def _prints_codes() -> bool:
+    """Windows's older console shows colour codes as text."""
+    from rich.console import Console
+
+    return Console().legacy_windows
 
 
 def say(text: str = "", style: str = "") -> None:

@@ -173,7 +173,7 @@ class Database:
             unfinished.unlink(missing_ok=True)
             unfinished.touch(0o600)
             try:
-                with closing(sqlite3.connect(self._path, _BUSY_SECONDS)) as source:
+                with closing(sqlite3.connect(self._path, timeout=_BUSY_SECONDS)) as source:
                     source.execute("PRAGMA synchronous = FULL")
                     source.execute("VACUUM INTO ?", [str(unfinished)])
                 unfinished.replace(path)

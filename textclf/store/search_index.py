@@ -99,7 +99,9 @@ def using(database: Database, name: str, work: Callable[[SearchIndex], Result]) 
         path.parent.mkdir(0o700, exist_ok=True)
         os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
         os.utime(path)  # derived files that look unused are tidied away
-        with closing(sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None)) as connection:
+        with closing(
+            sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)
+        ) as connection:
             if not connection.execute("SELECT 1 FROM sqlite_master").fetchall():
                 connection.executescript(_SCHEMA)
             stamps = connection.execute("SELECT through, position, token FROM stamp").fetchall()
