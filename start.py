@@ -2,6 +2,7 @@
 """Set textclf up in .venv, then run it. Needs nothing but Python 3.11 or later.
 
 python3 start.py                  open the built-in sample
+python3 start.py open             open your own workspace
 python3 start.py test [ARGS]      run the tests; ARGS go to pytest
 python3 start.py COMMAND [ARGS]   run any textclf command
 """
@@ -116,7 +117,7 @@ def opens_window(arguments: list[str]) -> bool:
 
 def qt_platform(arguments: list[str]) -> str:
     """Name the Qt platform that these arguments will use, or "" if they will not load Qt."""
-    if arguments[0] == "test":
+    if arguments[:1] == ["test"]:
         return "offscreen"
     if not opens_window(arguments):
         return ""
@@ -147,7 +148,7 @@ def has_font() -> bool:
 
 def missing_needs(platform: str, new_environment: bool) -> list[Need]:
     """List what Linux lacks. On Windows and macOS, Python and the wheels bring everything."""
-    missing = []
+    missing: list[Need] = []
     if sys.platform == "linux":
         if new_environment and importlib.util.find_spec("ensurepip") is None:
             missing.append(ENSUREPIP)
@@ -258,7 +259,7 @@ class Environment:
 
 def set_up(environment: Environment, arguments: list[str]) -> None:
     """Do whatever is still to be done before these arguments can run."""
-    dev = arguments[0] == "test"
+    dev = arguments[:1] == ["test"]
     new_environment = not environment.is_sound()
     needs = missing_needs(qt_platform(arguments), new_environment)
     if needs:
@@ -278,13 +279,16 @@ def hand_over(command: list[str]) -> NoReturn:
 
 def main() -> None:
     arguments = sys.argv[1:] or ["sample"]
+    if arguments[0] == "open":  # which for textclf itself is no command at all
+        del arguments[0]
     try:
         environment = Environment(ROOT)
         set_up(environment, arguments)
-        if arguments[0] == "test":
+        if arguments[:1] == ["test"]:
             os.chdir(ROOT)
             os.environ["QT_QPA_PLATFORM"] = "offscreen"
-            hand_over([str(environment.program("python")), "-m", "pytest", *arguments[1:]])
+            python = [str(environment.program("python")), "-X", "warn_default_encoding"]
+            hand_over([*python, "-m", "pytest", *arguments[1:]])
         hand_over([str(environment.program("textclf")), *arguments])
     except (OSError, subprocess.CalledProcessError) as error:
         sys.exit(f"textclf could not be set up: {error}")

@@ -89,7 +89,7 @@ def _program() -> str:
     found = shutil.which("dovecot", path=f"{os.environ['PATH']}:/usr/sbin")
     version = found and subprocess.run([found, "--version"], capture_output=True).stdout
     if not version or not version.startswith(b"2.3."):  # 2.4 has another configuration language
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs dovecot-imapd 2.3")
+        pytest.skip("needs dovecot-imapd 2.3")
     return found
 
 

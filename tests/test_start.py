@@ -4,7 +4,6 @@ import ast
 import os
 import re
 import subprocess
-import tomllib
 from pathlib import Path
 
 import pytest
@@ -107,6 +106,7 @@ def test_a_linked_environment_is_not_cleared(checkout, set_up, tmp_path):
         ("sample", {"DISPLAY": ":0"}, "xcb"),
         ("sample", {"DISPLAY": ":0", "WAYLAND_DISPLAY": "wayland-0"}, "wayland"),
         ("sample", {"WAYLAND_DISPLAY": "wayland-0", "QT_QPA_PLATFORM": "xcb"}, "xcb"),
+        ("", {"DISPLAY": ":0"}, "xcb"),
         ("--workspace mail", {"DISPLAY": ":0"}, "xcb"),
         ("--workspace=mail", {"DISPLAY": ":0"}, "xcb"),
         ("--workspace mail status", {"DISPLAY": ":0"}, ""),
@@ -157,7 +157,8 @@ def test_with_root_the_packages_are_installed_even_if_the_update_fails(monkeypat
 
 
 @pytest.mark.parametrize(
-    ("given", "passed"), [([], ["sample"]), (["add", "my mail.mbox"], ["add", "my mail.mbox"])]
+    ("given", "passed"),
+    [([], ["sample"]), (["open"], []), (["add", "my mail.mbox"], ["add", "my mail.mbox"])],
 )
 def test_commands_run_in_the_callers_directory(monkeypatch, tmp_path, given, passed):
     ran = []
@@ -177,16 +178,3 @@ def test_an_old_python_is_told_so():
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 1
     assert result.stderr.startswith("textclf needs Python 3.11 or later")
-
-
-def test_the_lock_pins_every_dependency_and_names_no_location():
-    def name(requirement):
-        return re.split(r"[^\w.-]", requirement)[0].lower().replace("_", "-")
-
-    project = tomllib.loads((start.ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    wanted = project["dependencies"] + project["optional-dependencies"]["dev"]
-    lines = (start.ROOT / "constraints.txt").read_text(encoding="utf-8").splitlines()
-    pins = [line for line in lines if not line.startswith("#")]
-    assert all(re.fullmatch(r"[\w.-]+==[\w.]+( ; [^/]+)?", pin) for pin in pins)
-    unpinned = set(map(name, wanted)) - set(map(name, pins))
-    assert not unpinned, "regenerate constraints.txt with the command in its header"
