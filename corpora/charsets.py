@@ -13,7 +13,7 @@ _MAIL_ONLY_LABEL = re.compile(r"(?:cp|ibm)-?\d+|utf-?(?:7|32)|iso-2022-[\w-]+|hz
 # Mailers write these whatever the bytes are.
 _EMPTY_LABELS = frozenset({"", "ascii", "us-ascii", "ansi_x3.4-1968", "x-user-defined"})
 _EAST_ASIAN = ("gb18030", "big5hkscs", "cp932", "euc_jp", "cp949")
-_ASCII = bytes(range(0x80))
+_ASCII_AS_SPACE = bytes.maketrans(bytes(range(0x80)), b" " * 0x80)
 # Western words have few accented letters in a row, and a rule drawn with one sign is no word.
 _NOT_LATIN = re.compile(
     rb"(?:[\x80-\xff]{2}(?<![\x80-\xbf]{2})){3,}|(?:[\xc2\xc3][\x80-\xbf]|\xe2\x80[\x80-\xbf])+"
@@ -108,7 +108,8 @@ def _labelled_codec(label: str) -> str | None:
 def _contradict(data: bytes, text: str, codec: str) -> bool:
     """Mailers put their default label on bytes in any charset."""
     if codec == "cp1252":  # every byte means something in it
-        return 2 * sum(map(len, _NOT_LATIN.findall(data))) > len(data.translate(None, _ASCII))
+        runs = data.translate(_ASCII_AS_SPACE).split()
+        return 2 * sum(map(len, _NOT_LATIN.findall(b" ".join(runs)))) > sum(map(len, runs))
     failures = text.count("\ufffd")
     return 3 * failures > len(text) - len(text.encode("ascii", "ignore")) if failures else False
 

@@ -40,6 +40,11 @@ def text_of(codes: Array) -> str:
     return codes.tobytes().decode("utf-32-le")
 
 
+def lower_ascii(codes: Array) -> Array:
+    lowered: Array = codes | (codes - 65 < 26).view(np.uint8) * np.uint8(32)
+    return lowered
+
+
 def kinds_of(codes: Array) -> Array:
     kinds = _kinds.take(codes, mode="clip")  # which spares a check of each index
     if kinds.all():
@@ -64,9 +69,7 @@ def _kind(character: str) -> int:
 
 
 def normalised(word: str) -> str:
-    """One spelling for every case, width and composition of a word."""
-    if word.isalpha() and unicodedata.is_normalized("NFKC", word) and word.casefold() == word:
-        return word
+    """One spelling for every case, width and composition of a word, or of lines of words."""
     visible = _INVISIBLE.sub("", word).replace("\u2019", "'")
     folded = unicodedata.normalize("NFKC", visible).casefold()
     # Folding İ leaves a dot that the i of the same word in small letters does not have.

@@ -42,9 +42,18 @@ def mixed(hashes: Array) -> Array:
     return keys
 
 
-def keys_of(words: list[str]) -> Array:
+def hashes_of(words: list[str]) -> Array:
     bounds = offsets(np.fromiter(map(len, words), np.int64, len(words)))
-    return mixed(Substrings(code_points("".join(words))).hashes(bounds[:-1], bounds[1:]))
+    return Substrings(code_points("".join(words))).hashes(bounds[:-1], bounds[1:])
+
+
+def shifts_of(words: list[str]) -> Array:
+    """The hash of a word and then another is its own, plus its shift times the other's."""
+    return np.array([pow(_BASE, len(word), 2**64) for word in words], np.uint64)
+
+
+def keys_of(words: list[str]) -> Array:
+    return mixed(hashes_of(words))
 
 
 def field_key(field: str) -> int:

@@ -1,18 +1,20 @@
 """Splits one message or a thousand into terms, as array operations over their joined text."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from itertools import chain
+from operator import itemgetter
 
 import numpy as np
 
 from textclf.message import Message
-from textclf.sparse import Array, Rows, groups, offsets, ranges
+from textclf.sparse import Array, Rows, groups, offsets
 from textclf.terms import characters
 from textclf.terms.characters import APOSTROPHE, HOST_JOINER, LETTER, MARK, SYMBOL, UNSPACED
-from textclf.terms.hashing import Substrings, field_key, keys_of, mixed
+from textclf.terms.hashing import Substrings
 from textclf.terms.passages import Passage, passages
 from textclf.terms.sketches import sketch
+from textclf.terms.spelling import Prefixes, Words, as_terms
 from textclf.terms.vocabulary import Terms
 
 VERSION = 2  # raise it whenever a message would get other terms: derived files carry it
@@ -67,63 +69,47 @@ class Tokens:
 
 def tokenise(messages: Sequence[Message], stemming: str | None = None) -> Tokens:
     """`stemming` names the language of a Snowball stemmer for the bare words."""
-    by_message = [passages(message) for message in messages]
-    pieces = [passage for found in by_message for passage in found]
-    numbers = {"": 0}
-    fields = np.array([numbers.setdefault(piece[0], len(numbers)) for piece in pieces], np.int32)
-    prefixes = [field and f"{field}:" for field in numbers]
-    field_keys = np.array(list(map(field_key, numbers)), np.uint32)
-    texts = [piece[1] for piece in pieces]
+    by_message = list(map(passages, messages))
+    pieces = list(chain.from_iterable(by_message))
+    names, texts = (list(map(itemgetter(at), pieces)) for at in range(2))
+    numbers = {name: at for at, name in enumerate(dict.fromkeys(["", *names]))}
+    fields = np.fromiter(map(numbers.__getitem__, names), np.int32, len(names))
     lengths = np.fromiter(map(len, texts), np.int64, len(texts)) + 1
     bounds = offsets(lengths)
-    # The prefixes follow the passages, so that one gather can spell out whole terms.
-    text = "\n".join([*texts, "".join(prefixes), ""])
+    text = "\n".join([*texts, ""])
     codes = characters.code_points(text)
 
     in_field = np.repeat(fields > 0, lengths)
-    found = [
-        _words(codes[first:stop], in_field[first:stop], first)
-        for first, stop in _windows(text, int(bounds[-1]))
-    ]
+    found = [_words(codes[span], in_field[span], span.start) for span in _windows(text)]
     start, end, hashes = (np.concatenate(column) for column in zip(*found, strict=True))
-    passage = np.repeat(np.arange(len(pieces)), np.diff(np.searchsorted(start, bounds)))
-    field = fields[passage]
+    counts = np.diff(np.searchsorted(start, bounds))
+    passage = np.repeat(np.arange(len(pieces), dtype=np.int32), counts)
 
-    chosen, raw_term = _group(mixed(hashes + keys_of(prefixes)[field]))
-    prefix_bounds = bounds[-1] + offsets(np.array([len(prefix) for prefix in prefixes]))
-    spelling = np.empty((len(chosen), 3, 2), np.int64)
-    spelling[:, 0, 0] = prefix_bounds[field[chosen]]
-    spelling[:, 0, 1] = np.diff(prefix_bounds)[field[chosen]]
-    spelling[:, 1, 0] = start[chosen]
-    spelling[:, 1, 1] = end[chosen] - start[chosen]
-    spelling[:, 2] = len(codes) - 1, 1
-    spelled = _lower_ascii(codes[ranges(*spelling.reshape(-1, 2).T)])
-    terms, term_of_raw = _normalise(spelled, field_keys[field[chosen]], stemming)
+    prefixes = Prefixes(list(numbers))
+    keys = prefixes.keys(np.repeat(fields, counts), hashes)
+    chosen, written = _group(keys)
+    words = Words.cut(codes, start[chosen], end[chosen], fields[passage[chosen]])
+    terms, term = as_terms(words, keys[chosen], prefixes, stemming)
 
-    first_passages = offsets(np.array([len(found) for found in by_message], np.int64))
-    return Tokens(terms, pieces, first_passages, bounds, term_of_raw[raw_term], passage, start, end)
+    first_passages = offsets(np.fromiter(map(len, by_message), np.int64, len(by_message)))
+    return Tokens(terms, pieces, first_passages, bounds, term.take(written), passage, start, end)
 
 
 def count_terms(messages: Sequence[Message], stemming: str | None = None) -> Counted:
     return tokenise(messages, stemming).counted()
 
 
-def _windows(text: str, length: int) -> Iterator[tuple[int, int]]:
+def _windows(text: str) -> Iterator[slice]:
     first = 0
-    while length - first > _WINDOW:
+    while len(text) - first > _WINDOW:
         limit = first + _WINDOW
         # Looking forward makes the cut a property of the text there, not of the batch around it.
-        stop = text.find("\n", limit, length)
+        stop = text.find("\n", limit)
         space = text.find(" ", limit, stop)
         stop = (stop if space < 0 else space) + 1
-        yield first, stop
+        yield slice(first, stop)
         first = stop
-    yield first, length
-
-
-def _lower_ascii(codes: Array) -> Array:
-    lowered: Array = codes | ((codes - 65 < 26).view(np.uint8) << 5)
-    return lowered
+    yield slice(first, len(text))
 
 
 def _words(codes: Array, in_field: Array, offset: int) -> tuple[Array, Array, Array]:
@@ -152,45 +138,22 @@ def _words(codes: Array, in_field: Array, offset: int) -> tuple[Array, Array, Ar
         ends = np.concatenate([ends, after, after[paired + 1]])
         order = np.argsort(starts, kind="stable")
         starts, ends = starts[order], ends[order]
-    short = np.flatnonzero(ends - starts <= LONGEST_WORD)
-    starts, ends = starts[short], ends[short]
-    return starts + offset, ends + offset, Substrings(_lower_ascii(codes)).hashes(starts, ends)
+    short = ends - starts <= LONGEST_WORD
+    if not short.all():
+        starts, ends = starts[short], ends[short]
+    hashes = Substrings(characters.lower_ascii(codes)).hashes(starts, ends)
+    return starts + offset, ends + offset, hashes
 
 
 def _group(keys: Array) -> tuple[Array, Array]:
     """One index per group of equal keys, and each key's group.
 
-    Keys that agree in their high bits alone may split a group; `_normalise` joins it again.
+    Keys that agree in their high bits alone may split a group; `as_terms` joins it again.
     """
     low = np.uint64((1 << len(keys).bit_length()) - 1)
-    packed = keys & ~low | np.arange(len(keys), dtype=np.uint64)
+    packed = keys & ~low
+    packed |= np.arange(len(keys), dtype=np.uint64)
     packed.sort()
-    order = (packed & low).view(np.int64)
-    return groups(keys[order], order)
-
-
-def _normalise(spelled: Array, fields: Array, stemming: str | None) -> tuple[Terms, Array]:
-    """The distinct terms behind lines of raw spellings, and the term of each line."""
-    ends, bare = np.flatnonzero(spelled == ord("\n")), fields == 0
-    changing = bare.copy() if stemming else np.zeros(len(ends), bool)
-    changing[np.searchsorted(ends, np.flatnonzero(spelled > 127))] = True
-    lines = characters.text_of(spelled)
-    if changing.any():
-        words = lines.split("\n")
-        for line in np.flatnonzero(changing).tolist():
-            word = characters.normalised(words[line])
-            words[line] = _stemmer(stemming)(word) if stemming and bare[line] else word
-        lines = "\n".join(words)
-        spelled = characters.code_points(lines)
-        ends = np.flatnonzero(spelled == ord("\n"))
-    keys = mixed(Substrings(spelled).hashes(np.append(0, ends + 1)[:-1], ends))
-    order = np.argsort(keys)
-    members, term = groups(keys[order], order)
-    return Terms.spelled(keys, fields, lines).take(members), term
-
-
-@cache
-def _stemmer(language: str) -> Callable[[str], str]:
-    from nltk.stem.snowball import SnowballStemmer  # NLTK takes seconds to import
-
-    return lru_cache(1 << 17)(SnowballStemmer(language).stem)
+    packed &= low
+    order = packed.view(np.int64)
+    return groups(keys.take(order), order)
