@@ -1,9 +1,9 @@
 """Splits one message or a thousand into terms, as array operations over their joined text."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain
-from operator import itemgetter
+from itertools import chain, count
 
 import numpy as np
 
@@ -34,11 +34,10 @@ class Counted:
 
 
 @dataclass(frozen=True)
-class Tokens:
+class Occurrences:
     """Every occurrence of a term in a batch of messages."""
 
     terms: Terms  # in the order of their keys
-    passages: list[Passage]
     first_passages: Array  # of each message, and then the end
     passage_starts: Array  # in the joined text
     term: Array
@@ -61,42 +60,56 @@ class Tokens:
         return zip(passage.tolist(), start.tolist(), end.tolist(), strict=True)
 
     def counted(self) -> Counted:
-        count = len(self.first_passages) - 1
-        return Counted(
-            self.terms, Rows.tally(self.message(), self.term, count, len(self.terms).bit_length())
-        )
+        messages, bits = len(self.first_passages) - 1, len(self.terms).bit_length()
+        return Counted(self.terms, Rows.tally(self.message(), self.term, messages, bits))
 
 
-def tokenise(messages: Sequence[Message], stemming: str | None = None) -> Tokens:
+@dataclass(frozen=True)
+class Tokens(Occurrences):
+    """The occurrences, with the passages that they stand in."""
+
+    passages: list[Passage]
+
+
+def tokenise(messages: Iterable[Message], stemming: str | None = None) -> Tokens:
     """`stemming` names the language of a Snowball stemmer for the bare words."""
     by_message = list(map(passages, messages))
-    pieces = list(chain.from_iterable(by_message))
-    names, texts = (list(map(itemgetter(at), pieces)) for at in range(2))
-    numbers = {name: at for at, name in enumerate(dict.fromkeys(["", *names]))}
-    fields = np.fromiter(map(numbers.__getitem__, names), np.int32, len(names))
-    lengths = np.fromiter(map(len, texts), np.int64, len(texts)) + 1
-    bounds = offsets(lengths)
-    text = "\n".join([*texts, ""])
+    found = _occurrences(by_message, stemming)
+    return Tokens(**vars(found), passages=list(chain.from_iterable(by_message)))
+
+
+def count_terms(messages: Iterable[Message], stemming: str | None = None) -> Counted:
+    """Holds one message at a time, so that a stream of them stays in the processor's cache."""
+    return _occurrences(map(passages, messages), stemming).counted()
+
+
+def _occurrences(by_message: Iterable[list[Passage]], stemming: str | None) -> Occurrences:
+    numbers = defaultdict(count(1).__next__, {"": 0})
+    joined, firsts = [], [0]
+    field_list: list[int] = []
+    length_list: list[int] = []
+    for found in by_message:
+        names, texts, _, _ = zip(*found, strict=True)
+        field_list += map(numbers.__getitem__, names)
+        length_list += map(len, texts)
+        joined.append("\n".join(texts))
+        firsts.append(len(field_list))
+    fields, lengths = np.array(field_list, np.int32), np.array(length_list, np.int64) + 1
+    bounds, text = offsets(lengths), "\n".join([*joined, ""])
     codes = characters.code_points(text)
 
     in_field = np.repeat(fields > 0, lengths)
-    found = [_words(codes[span], in_field[span], span.start) for span in _windows(text)]
-    start, end, hashes = (np.concatenate(column) for column in zip(*found, strict=True))
+    words = [_words(codes[span], in_field[span], span.start) for span in _windows(text)]
+    start, end, hashes = (np.concatenate(column) for column in zip(*words, strict=True))
     counts = np.diff(np.searchsorted(start, bounds))
-    passage = np.repeat(np.arange(len(pieces), dtype=np.int32), counts)
+    passage = np.repeat(np.arange(len(fields), dtype=np.int32), counts)
 
     prefixes = Prefixes(list(numbers))
     keys = prefixes.keys(np.repeat(fields, counts), hashes)
     chosen, written = _group(keys)
-    words = Words.cut(codes, start[chosen], end[chosen], fields[passage[chosen]])
-    terms, term = as_terms(words, keys[chosen], prefixes, stemming)
-
-    first_passages = offsets(np.fromiter(map(len, by_message), np.int64, len(by_message)))
-    return Tokens(terms, pieces, first_passages, bounds, term.take(written), passage, start, end)
-
-
-def count_terms(messages: Sequence[Message], stemming: str | None = None) -> Counted:
-    return tokenise(messages, stemming).counted()
+    spelled = Words.cut(codes, start[chosen], end[chosen], fields[passage[chosen]])
+    terms, term = as_terms(spelled, keys[chosen], prefixes, stemming)
+    return Occurrences(terms, np.array(firsts), bounds, term.take(written), passage, start, end)
 
 
 def _windows(text: str) -> Iterator[slice]:
