@@ -92,7 +92,8 @@ def split(blocks: Iterable[bytes], limit: int = MAX_MESSAGE_BYTES) -> Iterator[E
                     searched = end - 1
                     continue
             size = dropped + searched - start
-            yield Entry(bytes(buffer[start:searched]) if size <= limit else None, size, False)
+            raw = memoryview(buffer)[start:searched].tobytes() if size <= limit else None
+            yield Entry(raw, size, False)
             start, dropped = searched, 0
         searched = max(searched, horizon)
         if searched - start > limit + SNIFFED_BYTES:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from textclf.corpora.mail import parse_message
 from textclf.corpora.tables.names import EXPORT_PREFIX
@@ -83,9 +83,9 @@ class Row(NamedTuple):
         return Message((), (Part("text/plain", self.text),), self.key, own, self.repeat)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # a frozen one takes five times as long to make
 class Found:
-    """A message that is not parsed yet. It carries its bytes, so any process can parse it."""
+    """A message that is not parsed yet."""
 
     location: Location
     label: str | None
@@ -95,13 +95,16 @@ class Found:
     row: Row | None = None
     folders: tuple[Folder, ...] = ()  # only where labels come from folders
 
-    def parse(self) -> Message:
-        return self.row.message() if self.row else parse_message(self.raw)
+    @property
+    def content(self) -> bytes | Row:
+        return self.row or self.raw
 
-    def __reduce__(self) -> tuple[type["Found"], tuple[Any, ...]]:
-        # Several times faster than the pickling that a frozen dataclass is given.
-        details = (self.flagged, self.row, self.folders)
-        return Found, (self.location, self.label, self.size, self.raw, *details)
+    def parse(self) -> Message:
+        return parse_content(self.content)
+
+
+def parse_content(content: bytes | Row) -> Message:
+    return content.message() if isinstance(content, Row) else parse_message(content)
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,11 +21,17 @@ class State(NamedTuple):
     gmail_labels: list[str] | None = None
 
 
+_UNMARKED = State()
+
+
 def of(raw: bytes) -> State:
     end = _HEADER_END.search(raw)
     head = b"\n" + (raw[: end.end()] if end else raw)
+    notes = _NOTE.findall(head)
+    if not notes:
+        return _UNMARKED
     flagged, is_deleted, labels = False, False, None
-    for name, value in _NOTE.findall(head):
+    for name, value in notes:
         if name == b"Gmail-Labels":
             labels = labels or gmail.labels_in(head)
         elif name == b"Status":

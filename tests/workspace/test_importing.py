@@ -1,7 +1,6 @@
 import pytest
 
 from tests.made_up import mail
-from textclf.corpora import Found
 from textclf.errors import Cancelled
 from textclf.store.fields import FLAGGED
 from textclf.workspace import ReadOptions
@@ -73,8 +72,8 @@ def test_a_resumed_import_parses_only_the_rest(workspace, mailbox, monkeypatch, 
     workspace.add(mailbox, progress=cancel)
     if undone:
         workspace.undo()
-    seen, parse = [], Found.parse
-    monkeypatch.setattr(Found, "parse", lambda found: seen.append(found) or parse(found))
+    seen, parse = [], reading.parse_content
+    monkeypatch.setattr(reading, "parse_content", lambda raw: seen.append(raw) or parse(raw))
     report = workspace.add(mailbox, settle=False)
     assert (len(seen), report.added, report.known) == (parsed, parsed, 60 - parsed)
 

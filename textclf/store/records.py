@@ -27,6 +27,7 @@ class Record(NamedTuple):
 
 def records(messages: list[Message]) -> list[Record]:
     compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
+    pack = msgpack.Packer().pack
     return [
         Record(
             message.digest,
@@ -34,7 +35,7 @@ def records(messages: list[Message]) -> list[Record]:
             message.sender,
             message.subject,
             "" if message.subject else " ".join(message.text[: 4 * _OPENING].split())[:_OPENING],
-            compressor.compress(msgpack.packb(_fields(message))),
+            compressor.compress(pack(_fields(message))),
             message.key,
             sender_of(message),
             outline := _outline(message),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -18,7 +19,7 @@ _LARGEST_MERGE = 1 << 25  # entries
 class Segment:
     """Consecutive messages, and the terms that they were the first to use."""
 
-    rows: Rows
+    blocks: tuple[Rows, ...]  # an import merges segments many times before it needs their rows
     sketches: Array
     terms: Terms
     sorted_keys: Array
@@ -31,7 +32,7 @@ class Segment:
         order = np.argsort(keys, kind="stable")  # merges the sorted runs in linear time
         key_order = [segment.key_order + firsts[at] for at, segment in enumerate(segments)]
         return cls(
-            Rows.stack([segment.rows for segment in segments]),
+            tuple(block for segment in segments for block in segment.blocks),
             np.concatenate([segment.sketches for segment in segments]),
             Terms.join([segment.terms for segment in segments]),
             keys[order],
@@ -41,15 +42,22 @@ class Segment:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array]) -> "Segment":
         rows, terms = Rows.from_arrays(arrays, "rows"), Terms.from_arrays(arrays)
-        return cls(rows, arrays["sketches"], terms, arrays["sorted_keys"], arrays["key_order"])
+        return cls((rows,), arrays["sketches"], terms, arrays["sorted_keys"], arrays["key_order"])
 
     def arrays(self) -> dict[str, Array]:
         lookup = {"sorted_keys": self.sorted_keys, "key_order": self.key_order}
         return self.rows.arrays("rows") | self.terms.arrays() | lookup | {"sketches": self.sketches}
 
-    @property
+    def __len__(self) -> int:
+        return len(self.sketches)
+
+    @cached_property
+    def rows(self) -> Rows:
+        return Rows.stack(self.blocks)
+
+    @cached_property
     def size(self) -> int:
-        return len(self.rows.columns) + len(self.rows)
+        return sum(len(block.columns) for block in self.blocks) + len(self)
 
     @property
     def is_full(self) -> bool:
@@ -67,7 +75,7 @@ class TermIndex:
         self.segments: list[Segment] = []
 
     def __len__(self) -> int:
-        return sum(len(segment.rows) for segment in self.segments)
+        return sum(len(segment) for segment in self.segments)
 
     @property
     def width(self) -> int:
@@ -94,14 +102,14 @@ class TermIndex:
     def append(self, counted: Counted) -> None:
         rows, columns = counted.rows, self.find(counted.terms.keys)
         entries = len(rows.columns)
-        first_use = np.full(len(columns), entries)
-        np.minimum.at(first_use, rows.columns, np.arange(entries))
+        first_use = np.full(len(columns), entries, np.int32)
+        np.minimum.at(first_use, rows.columns, np.arange(entries, dtype=np.int32))
         new = np.flatnonzero((columns < 0) & (first_use < entries))
         by_use = new[np.argsort(first_use[new])]
         columns[by_use] = self.width + np.arange(len(new))
         self.segments.append(
             Segment(
-                rows.with_columns(columns[rows.columns]),
+                (rows.with_columns(columns.take(rows.columns)),),
                 counted.sketches(),
                 counted.terms.take(by_use),
                 counted.terms.keys[new],
@@ -122,7 +130,7 @@ class TermIndex:
             self.segments[first:] = [Segment.merge(self.segments[first:])]
 
     def rows(self, messages: Array) -> Rows:
-        sizes = [len(segment.rows) for segment in self.segments]
+        sizes = [len(segment) for segment in self.segments]
         parts = list(self._split(messages, sizes))
         rows = Rows.stack([segment.rows.take(local) for segment, local, _ in parts])
         return rows.take(_reassembly(parts)) if len(parts) > 1 else rows
@@ -146,7 +154,7 @@ class TermIndex:
 
     def sketches(self, messages: Array) -> Array:
         sketches = np.zeros((len(messages), BINS), np.uint16)
-        sizes = [len(segment.rows) for segment in self.segments]
+        sizes = [len(segment) for segment in self.segments]
         for segment, local, asked in self._split(messages, sizes):
             sketches[asked] = segment.sketches[local]
         return sketches

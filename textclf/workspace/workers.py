@@ -2,11 +2,13 @@
 
 import gc
 import os
+import pickle
 import signal
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
+from functools import cache
 from itertools import islice
 from threading import Thread
 from typing import TypeVar
@@ -37,16 +39,24 @@ def in_order(work: Callable[[Batch], Result], batches: Iterable[Batch]) -> Itera
         initargs=(os.getpid(),),
         env=_ENVIRONMENT,
     )
-    running: deque[Future[Result]] = deque(pool.submit(work, batch) for batch in first[1:])
+
+    def submit(batch: Batch) -> Future[bytes]:
+        # loky's own pickler calls back into Python for every object.
+        future: Future[bytes] = pool.submit(
+            _run, pickle.dumps((work, batch), pickle.HIGHEST_PROTOCOL)
+        )
+        return future
+
+    running = deque(map(submit, first[1:]))
     try:
         yield work(first[0])  # while the workers start
         del first
         for batch in pending:
-            running.append(pool.submit(work, batch))
+            running.append(submit(batch))
             while len(running) > 2 * workers:
-                yield running.popleft().result()
+                yield pickle.loads(running.popleft().result())
         while running:
-            yield running.popleft().result()
+            yield pickle.loads(running.popleft().result())
     finally:
         for future in running:
             future.cancel()
@@ -72,4 +82,14 @@ def _start_worker(parent: int) -> None:
     if os.name == "posix":  # on Windows the parent may be a launcher
         Thread(target=_follow, args=(parent,), daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the process that owns the work
-    gc.set_threshold(100_000)  # a batch is many small objects, and hardly a cycle among them
+    gc.disable()  # a batch is many small objects, and hardly a cycle among them
+
+
+_spare_imports = cache(gc.freeze)
+
+
+def _run(job: bytes) -> bytes:
+    work, batch = pickle.loads(job)
+    _spare_imports()
+    gc.collect()  # what the batch before has left
+    return pickle.dumps(work(batch), pickle.HIGHEST_PROTOCOL)

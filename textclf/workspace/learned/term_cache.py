@@ -73,7 +73,7 @@ class TermCache:
     def publish(self, only_full: bool = False) -> None:
         segments, first = self._index.segments, 0
         for at, segment in enumerate(segments):
-            stop = first + len(segment.rows)
+            stop = first + len(segment)
             if segment not in self._mapped and (segment.is_full or not only_full):
                 published = Published(f"{self.name}-{first}-{stop}", log.latest(self._database))
                 if arrays := self._derived.publish(published, segment.arrays()):

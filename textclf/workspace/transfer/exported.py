@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from textclf.corpora import Found
+from textclf.corpora.records import Row
 from textclf.message import Message
 
 # Spreadsheets run a CSV cell that starts so. Quotes count, so that escaping can be reversed.
@@ -25,16 +26,22 @@ def _unescaped(cell: str) -> str:
     return cell[1:] if _ESCAPED.match(cell) else cell
 
 
-def restored(found: Found) -> tuple[Message, str | None] | None:
-    """The message and label of an exported row, or None for anything else."""
-    row, label = found.row, found.label
-    if not row or not (match := _TOKEN.fullmatch(row.key)):
+def label_of(found: Found) -> tuple[bool, str | None]:
+    """Whether it is an exported row, and its label as it was before."""
+    match = _TOKEN.fullmatch(found.row.key) if found.row else None
+    return bool(match), _unescaped(found.label) if match and match[
+        1
+    ] and found.label else found.label
+
+
+def restored(row: bytes | Row) -> Message | None:
+    """The message of an exported row, or None for anything else."""
+    if not isinstance(row, Row) or not (match := _TOKEN.fullmatch(row.key)):
         return None
     if match[1]:
         names, cells = (list(map(_unescaped, some)) for some in (row.names, row.cells))
         row = row._replace(text=_unescaped(row.text), names=names, cells=cells)
-        label = label and _unescaped(label)
     message = replace(row.message(), key=match[2])
     # A cell lacks a mail's headers and may be cut short, so the identity cannot be worked out.
     vars(message)["digest"] = bytes.fromhex(match[3])
-    return message, label
+    return message

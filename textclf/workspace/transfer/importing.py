@@ -26,7 +26,6 @@ from textclf.workspace.transfer import reading
 from textclf.workspace.transfer.import_report import MOST_LISTED, Conflict, ImportReport
 from textclf.workspace.transfer.reading import Batch, Entry
 from textclf.workspace.transfer.updating import Updates
-from textclf.workspace.workers import in_order
 
 Prepared = tuple[list[Record], Counted]
 Reader = Callable[[Callable[[list[Message]], Prepared]], Iterable[Batch[Prepared]]]
@@ -80,9 +79,7 @@ class Import:
         self._labelled = bytearray()  # by id: 1 once this import has given it a label
 
     def take(self, learning: Learning, found: Iterable[reading.Items], progress: Progress) -> None:
-        self.run(
-            learning, lambda prepare: in_order(partial(reading.parse, prepare), found), progress
-        )
+        self.run(learning, lambda prepare: reading.parsed(prepare, found), progress)
 
     def run(self, learning: Learning, read: Reader, progress: Progress) -> None:
         state = learning.state()

@@ -1,6 +1,7 @@
 """Reads sources in batches: the main process scans, and workers parse and digest."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,6 +11,7 @@ import msgpack
 import xxhash
 
 from textclf.corpora import Found, Problem, ReadOptions, Scan, scan
+from textclf.corpora.records import Row, parse_content
 from textclf.errors import TextclfError
 from textclf.message import Location, Message
 from textclf.progress import Progress, silent
@@ -63,7 +65,7 @@ def read(
     batches = _batches(scans)
     if is_stored:
         batches = map(partial(_unless_stored, is_stored), batches)
-    for batch in in_order(partial(parse, digest), batches):
+    for batch in parsed(digest, batches):
         yield batch
         done += batch.size
         progress("Reading", min(done, total), total)
@@ -106,29 +108,51 @@ def _batches(scans: list[tuple[Path, Scan]]) -> Iterator[Items]:
 def _unless_stored(is_stored: IsStored, items: Items) -> Items:
     """Hashing a batch costs a small part of what parsing it does."""
     hashed, count = xxhash.xxh3_128(), 0
+    pack = msgpack.Packer(unicode_errors="surrogatepass").pack
     for source, item in items.found:
         if isinstance(item, Found):
             count += 1
-            described = str(source), item.location, item.label, item.flagged, item.row
-            hashed.update(msgpack.packb(described, unicode_errors="surrogatepass"))
+            hashed.update(pack((str(source), item.location, item.label, item.flagged, item.row)))
             hashed.update(item.raw)
     if is_stored(hashed.digest(), count):
         return Items([one for one in items.found if isinstance(one[1], Problem)], items.size)
     return Items(items.found, items.size, hashed.digest())
 
 
-def parse(digest: Callable[[list[Message]], Digest], items: Items) -> Batch[Digest]:
-    entries, messages, problems, fingerprint = [], [], [], items.fingerprint
-    for source, item in items.found:
-        if isinstance(item, Problem):
-            problems.append(item)
-            continue
+def parsed(
+    digest: Callable[[list[Message]], Digest], batches: Iterable[Items]
+) -> Iterator[Batch[Digest]]:
+    """Only the contents go to the workers, since the rest is many small objects to pickle."""
+    waiting: deque[Items] = deque()
+
+    def contents(items: Items) -> list[bytes | Row]:
+        waiting.append(items)
+        return [item.content for _, item in items.found if isinstance(item, Found)]
+
+    for digested, refusals in in_order(partial(_parse, digest), map(contents, batches)):
+        items, entries, problems = waiting.popleft(), [], []
+        reasons = iter(refusals)
+        for source, item in items.found:
+            if isinstance(item, Problem):
+                problems.append(item)
+            elif reason := next(reasons):
+                problems.append(Problem(item.location, reason, skipped=False, size=item.size))
+            else:
+                is_exported, label = exported.label_of(item)
+                entries.append(Entry(source, item.location, label, item.flagged, is_exported))
+        # Without a fingerprint, a resumed import reports the refusals again.
+        fingerprint = b"" if any(refusals) else items.fingerprint
+        yield Batch(entries, digested, problems, items.size, fingerprint)
+
+
+def _parse(
+    digest: Callable[[list[Message]], Digest], contents: list[bytes | Row]
+) -> tuple[Digest, list[str]]:
+    """With the reason why each cannot be read, or an empty one."""
+    messages, refusals = [], [""] * len(contents)
+    for at, content in enumerate(contents):
         try:
-            restored = exported.restored(item)
-            message, label = restored or (item.parse(), item.label)
-            messages.append(message)
-            entries.append(Entry(source, item.location, label, item.flagged, bool(restored)))
+            messages.append(exported.restored(content) or parse_content(content))
         except TextclfError as error:
-            problems.append(Problem(item.location, str(error), skipped=False, size=item.size))
-            fingerprint = b""  # so that a resumed import reports it again
-    return Batch(entries, digest(messages), problems, items.size, fingerprint)
+            refusals[at] = str(error)
+    return digest(messages), refusals
