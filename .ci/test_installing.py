@@ -75,6 +75,7 @@ def check(run, repository):
     def check_runs(environment):
         python, textclf = (environment / PROGRAMS / name for name in ("python", "textclf"))
         assert run(textclf, "--version").startswith("textclf ")
+        run(environment / PROGRAMS / "textclf-window", "--version")
         if sys.platform == "linux":  # other systems always have a display
             assert "Verdict by Combined" in run(textclf, "sample")
         run(python, ROOT / "tests/watch_the_window.py", QT_QPA_PLATFORM="offscreen")

@@ -31,7 +31,7 @@ from textclf.cli.arguments import parse
 
 _FENCE = re.compile(r"^( *)```(.*)\n((?s:.*?))^\1```$", re.MULTILINE)
 # These open a window, need an account, or change the user's desktop.
-_ONLY_PARSED = {None, "sample", "account", "sync", "file", "filing", "desktop"}
+_ONLY_PARSED = {None, "sample", "account", "sync", "file", "filing", "desktop-entry"}
 # .ci/test_installing.py tries what the docs do with the installers.
 _OTHER_PROGRAMS = {"cd", "git", "pip", "pipx", "uv", "ruff", "mypy", "lint-imports", ".ci/run"}
 
