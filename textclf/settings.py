@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from textclf.errors import TextclfError
 
 MODELS = {"combined": "Combined", "bayes": "Bayes", "knn": "kNN", "margin": "Margin"}
+USES_PRIOR = {"combined", "bayes"}
 STEMMING_LANGUAGES = (
     *("arabic", "danish", "dutch", "english", "finnish", "french", "german", "hungarian"),
     *("italian", "norwegian", "portuguese", "romanian", "russian", "spanish", "swedish"),

@@ -2,6 +2,7 @@
 
 import shlex
 from argparse import Namespace
+from collections.abc import Callable
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
@@ -9,8 +10,8 @@ from typing import Any
 from textclf.cli.terminal import emit, say, warn
 from textclf.display import percent
 from textclf.errors import TextclfError
-from textclf.message import Message
-from textclf.settings import Settings, parse_prior
+from textclf.message import Location, Message
+from textclf.settings import MODELS, USES_PRIOR, Settings, parse_prior
 from textclf.workspace import Change, Leak, Problem, ReadOptions, Sharing, Verdict, read_message
 
 
@@ -23,7 +24,11 @@ def overridden(settings: Settings, options: Namespace) -> Settings:
     if "stemming" in chosen:
         language = chosen["stemming"].lower()
         chosen["stemming"] = None if language == "none" else language
-    return replace(settings.textbook() if options.textbook else settings, **chosen)
+    settings = replace(settings.textbook() if options.textbook else settings, **chosen)
+    models = {settings.model, *getattr(options, "compare", ())}
+    if chosen.get("prior", "counts") != "counts" and not models & USES_PRIOR:
+        warn(f"{MODELS[settings.model]} has no prior; --prior is for --model bayes and combined.")
+    return settings
 
 
 def read_options(options: Namespace) -> ReadOptions:
@@ -57,11 +62,11 @@ def stored_id(workspace: Sharing, text: str) -> int:
 class Problems:
     """Reports each problem as it comes, and remembers whether any was a failure."""
 
-    def __init__(self) -> None:
-        self.status = 0
+    def __init__(self, source: Callable[[Location], str] = str) -> None:
+        self.status, self._source = 0, source
 
     def __call__(self, problem: Problem) -> None:
-        warn(f"{'skipped: ' * problem.skipped}{problem.location} {problem.reason}")
+        warn(f"{'skipped: ' * problem.skipped}{self._source(problem.location)} {problem.reason}")
         self.status |= not problem.skipped
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from textclf.cli.common import guess, named, overridden
 from textclf.cli.options import MESSAGE_HELP, command, model_options, whole_number
+from textclf.cli.piping import one_message
 from textclf.cli.terminal import (
     BOLD,
     DIM,
@@ -21,7 +22,7 @@ from textclf.cli.terminal import (
 from textclf.display import counted, percent, probability, product, signed
 from textclf.errors import TextclfError
 from textclf.settings import MODELS
-from textclf.workspace import Explanation, Sharing, as_path, explanation_html, read_message
+from textclf.workspace import Explanation, Sharing, as_path, explanation_html
 
 _MOST_CLASSES = 5  # columns of probabilities that fit a terminal
 
@@ -36,13 +37,13 @@ def _explain_options(parser: ArgumentParser) -> None:
 
 @command("explain", _explain_options, model_options)
 def explain(options: Namespace) -> None:
-    """Give one message's verdict with its reasons."""
+    """Give one message's verdict with its reasons. A MESSAGE of - is standard input."""
     with Sharing(options.workspace) as workspace, progress_bar() as progress:
         settings = overridden(workspace.settings, options)
         wanted = named(workspace, options.message)
         if options.html and _would_destroy(workspace, options.html, options.message):
             raise TextclfError(f"{options.html} holds your messages; choose another file.")
-        message = read_message(wanted) if isinstance(wanted, Path) else wanted
+        message = one_message(wanted) if isinstance(wanted, Path) else wanted
         explanation = workspace.explain(message, settings, progress, flip=True)
         if options.html:
             shown = workspace.message(message) if isinstance(message, int) else message

@@ -1,10 +1,12 @@
 """The commands that hand verdicts out."""
 
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
 from textclf.cli.common import Problems, guess, overridden, read_options
 from textclf.cli.options import command, model_options, source_options, whole_number
-from textclf.cli.terminal import emit, progress_bar, say, warn
+from textclf.cli.piping import Piped
+from textclf.cli.terminal import emit, emit_all, one_line, print_lines, progress_bar, say, warn
 from textclf.workspace import ExportReport, Workspace, as_path
 
 _FILE = "a table to write: .csv, .jsonl or .xlsx"
@@ -16,32 +18,29 @@ def _classify_options(parser: ArgumentParser) -> None:
 
 @command("classify", source_options, _classify_options, model_options)
 def classify(options: Namespace) -> int:
-    """Give a verdict on each message of a source, and store nothing."""
-    problems = Problems()
-    with Workspace(options.workspace) as workspace, progress_bar(not options.output) as progress:
-        settings = overridden(workspace.settings, options)
+    """Give a verdict on each message of a source, and store nothing. - is standard input."""
+    with (
+        Workspace(options.workspace) as workspace,
+        Piped(options.sources) as piped,
+        progress_bar(not options.output) as progress,
+    ):
+        settings, problems = overridden(workspace.settings, options), Problems(piped.source)
+        reading: dict[str, Any] = {
+            "options": read_options(options),
+            "on_problem": problems,
+            "progress": progress,
+        }
         if options.output:
             report = workspace.classify_to(
-                options.output,
-                options.sources,
-                settings,
-                options=read_options(options),
-                on_problem=problems,
-                progress=progress,
+                options.output, piped.paths, settings, source=piped.source, **reading
             )
             _tell(options, report)
             return problems.status
-        for location, verdict in workspace.classify(
-            options.sources,
-            settings,
-            options=read_options(options),
-            on_problem=problems,
-            progress=progress,
-        ):
-            if options.json:
-                emit({"source": str(location)} | verdict.as_json())
-            else:
-                say(f"{guess(verdict):<28}  {location}")
+        verdicts = workspace.classify(piped.paths, settings, **reading)
+        if options.json:
+            emit_all({"source": piped.source(at)} | one.as_json() for at, one in verdicts)
+        else:
+            print_lines(one_line(f"{guess(one):<28}  {piped.source(at)}") for at, one in verdicts)
     return problems.status
 
 

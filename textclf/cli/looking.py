@@ -15,11 +15,13 @@ from textclf.cli.options import (
     source_options,
     whole_number,
 )
+from textclf.cli.piping import Piped
 from textclf.cli.terminal import (
     BOLD,
     DIM,
     Cell,
     emit,
+    emit_all,
     printable,
     progress_bar,
     say,
@@ -127,8 +129,9 @@ def list_(options: Namespace) -> None:
         rows = zip(workspace.summaries(ids), verdicts, strict=True)
         done = workspace.done_among(ids)
     if options.json:
-        for summary, verdict in rows:
-            emit(summary.as_json() | {"done": summary.id in done} | verdict.as_json())
+        emit_all(
+            one.as_json() | {"done": one.id in done} | verdict.as_json() for one, verdict in rows
+        )
     elif len(ids):
         headings = ["Id", "Date", "From", "Subject", "Label", f"Guess ({settings.model})"]
         table(headings, _listed(rows), "><<<<<")
@@ -185,21 +188,22 @@ def done(options: Namespace) -> None:
 
 @command("show", source_options, label_options)
 def show(options: Namespace) -> int:
-    """Print what the reader sees in a source. Needs no workspace."""
-    problems = Problems()
-    for location, given, message in read_messages(options.sources, read_options(options), problems):
-        shown = {
-            "source": str(location),
-            "subject": message.subject,
-            "sender": message.sender,
-            "date": written.isoformat() if (written := message.date) else None,
-            "given": given,
-        }
-        if options.json:
-            emit(shown | {"text": message.text})
-            continue
-        for name, value in shown.items():
-            if value:
-                say(f"{name.capitalize()}: {value}", BOLD)
-        print(f"\n{printable(message.text)}\n")
+    """Print what the reader sees in a source. Needs no workspace. - is standard input."""
+    with Piped(options.sources) as piped:
+        problems = Problems(piped.source)
+        for location, given, message in read_messages(piped.paths, read_options(options), problems):
+            shown = {
+                "source": piped.source(location),
+                "subject": message.subject,
+                "sender": message.sender,
+                "date": written.isoformat() if (written := message.date) else None,
+                "given": given,
+            }
+            if options.json:
+                emit(shown | {"text": message.text})
+                continue
+            for name, value in shown.items():
+                if value:
+                    say(f"{name.capitalize()}: {value}", BOLD)
+            print(f"\n{printable(message.text)}\n")
     return problems.status

@@ -7,7 +7,8 @@ import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from functools import cache
+from functools import cache, lru_cache
+from itertools import starmap
 from typing import Any, NamedTuple, TextIO
 
 from textclf.progress import Progress, silent
@@ -15,6 +16,7 @@ from textclf.progress import Progress, silent
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _BREAKS = re.compile("[\t\n\u2028\u2029]")
 _PATIENCE = 0.3  # seconds before work counts as long
+_LINES_AT_ONCE = 200
 _encode = json.JSONEncoder(allow_nan=False).encode
 
 BOLD, DIM, RED, GREEN = "1", "2", "31", "32"
@@ -33,22 +35,21 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    return printable(_BREAKS.sub(" ", text))
+    return text if text.isprintable() else printable(_BREAKS.sub(" ", text))
+
+
+@lru_cache(maxsize=1)
+def _has_colour(stream: TextIO) -> bool:
+    wanted = stream.isatty() and not os.environ.get("NO_COLOR")
+    if wanted and sys.platform == "win32":
+        from rich.console import Console
+
+        return not Console().legacy_windows  # the older console shows colour codes as text
+    return wanted
 
 
 def styled(text: str, style: str) -> str:
-    coloured = style and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-    if sys.platform == "win32":
-        coloured = coloured and not _prints_codes()
-    return f"\x1b[{style}m{text}\x1b[0m" if coloured else text
-
-
-@cache
-def _prints_codes() -> bool:
-    """Windows's older console shows colour codes as text."""
-    from rich.console import Console
-
-    return Console().legacy_windows
+    return f"\x1b[{style}m{text}\x1b[0m" if style and _has_colour(sys.stdout) else text
 
 
 def say(text: str = "", style: str = "") -> None:
@@ -64,27 +65,54 @@ def emit(record: dict[str, Any], file: TextIO | None = None) -> None:
     (file or sys.stdout).write(_encode(record) + "\n")
 
 
-def shortened(text: str, width: int) -> str:
-    from rich.cells import cell_len, set_cell_size
+def print_lines(lines: Iterable[str]) -> None:
+    """Many at a time, since unbuffered output would take longer than making them."""
+    waiting: list[str] = []
+    try:
+        for line in lines:
+            waiting.append(f"{line}\n")
+            if len(waiting) == _LINES_AT_ONCE:
+                block, waiting = waiting, []
+                sys.stdout.write("".join(block))
+    finally:
+        sys.stdout.write("".join(waiting))
 
-    return text if cell_len(text) <= width else set_cell_size(text, width - 1) + "…"
+
+def emit_all(records: Iterable[dict[str, Any]]) -> None:
+    print_lines(map(_encode, records))
+
+
+def _width(text: str) -> int:
+    """In a terminal's cells."""
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
+def shortened(text: str, width: int) -> str:
+    if _width(text) <= width:
+        return text
+    from rich.cells import set_cell_size
+
+    return set_cell_size(text, width - 1) + "…"
 
 
 def table(headings: Sequence[str], rows: Table, alignment: str) -> None:
     """`alignment` has "<" or ">" per column. Rich's own tables take seconds for a mailbox."""
-    from rich.cells import cell_len
-
-    cells = [[Cell(one_line(heading), BOLD) for heading in headings]]
-    for row in rows:
-        as_cells = (Cell(cell) if isinstance(cell, str) else cell for cell in row)
-        cells.append([Cell(one_line(text), style) for text, style in as_cells])
-    widths = [max(cell_len(cell.text) for cell in column) for column in zip(*cells, strict=True)]
-    for line in cells:
-        pieces = []
-        for cell, width, side in zip(line, widths, alignment, strict=True):
-            text, gap = styled(*cell), " " * (width - cell_len(cell.text))
-            pieces.append(text + gap if side == "<" else gap + text)
-        print("  ".join(pieces).rstrip())
+    cells = [[(one_line(heading), BOLD) for heading in headings]]
+    cells += (
+        [(one_line(one), "") if isinstance(one, str) else (one_line(one[0]), one[1]) for one in row]
+        for row in rows
+    )
+    columns = []
+    for column, side in zip(zip(*cells, strict=True), alignment, strict=True):
+        widths = [_width(text) for text, _ in column]
+        widest, pattern = max(widths), "{0}{1}" if side == "<" else "{1}{0}"
+        gaps = [" " * (widest - width) for width in widths]
+        columns.append(list(map(pattern.format, starmap(styled, column), gaps)))
+    print_lines("  ".join(line).rstrip() for line in zip(*columns, strict=True))
 
 
 @contextmanager

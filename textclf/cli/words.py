@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from textclf.cli.common import overridden
 from textclf.cli.options import command, model_options, whole_number
-from textclf.cli.terminal import emit, progress_bar, say, shortened, table
+from textclf.cli.terminal import emit_all, progress_bar, say, shortened, table
 from textclf.display import probability
 from textclf.workspace import WORD_ORDERS, Workspace
 
@@ -36,8 +36,7 @@ def words(options: Namespace) -> None:
             progress=progress,
         )
     if options.json:
-        for word in found:
-            emit(vars(word))
+        emit_all(map(vars, found))
     elif found:
         names = list(found[0].count)
         headings = [heading for name in names for heading in (name, f"P(term|{name})")]

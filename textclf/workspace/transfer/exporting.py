@@ -15,7 +15,7 @@ from textclf.corpora import Problem, ReadOptions
 from textclf.corpora.tables.names import EXPORT_PREFIX
 from textclf.display import counted
 from textclf.errors import TextclfError
-from textclf.message import Message
+from textclf.message import Location, Message
 from textclf.models.verdicts import Verdict
 from textclf.progress import Progress, silent
 from textclf.settings import Settings
@@ -83,8 +83,12 @@ class Exporting(Browsing, Judging):
         options: ReadOptions | None = None,
         on_problem: Callable[[Problem], None] | None = None,
         progress: Progress = silent,
+        source: Callable[[Location], str] = str,
     ) -> ExportReport:
-        """As `classify`, into a table. If nothing can be read, an existing file is kept."""
+        """As `classify`, into a table. If nothing can be read, an existing file is kept.
+
+        `source` words the column of that name.
+        """
         destination, paths = self._destination(path), as_paths(sources)
         is_read = TextclfError(f"{destination} is being classified; choose another name.")
         replaces = destination.exists()
@@ -101,7 +105,7 @@ class Exporting(Browsing, Judging):
                 if replaces and place != last and os.path.realpath(place) == str(destination):
                     raise is_read
                 last = place
-                yield _Row(content, str(entry.location), None, verdict)
+                yield _Row(content, source(entry.location), None, verdict)
             if last is None:
                 raise TextclfError(f"No message was read, so {destination} was not written.")
 
