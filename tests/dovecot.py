@@ -1,9 +1,7 @@
 """A real Dovecot on loopback, with its own configuration, certificate and mail."""
 
-import grp
 import imaplib
 import os
-import pwd
 import shutil
 import socket
 import subprocess
@@ -101,6 +99,9 @@ def _free_ports() -> list[int]:
 class Dovecot:
     def __init__(self, offers="MOVE UIDPLUS IDLE", prefix="", separator="/", extra=""):
         program = _program()
+        import grp  # after the skip, since Windows has neither
+        import pwd
+
         # Not under pytest's folder, which Dovecot's unprivileged processes could not enter.
         self.root = Path(tempfile.mkdtemp(prefix="dovecot-"))
         self.root.chmod(0o755)
