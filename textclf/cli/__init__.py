@@ -17,6 +17,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Collecting every module's objects on the way out would take a fifth of a short command.
     atexit.register(gc.freeze)
+    gc.set_threshold(50_000)  # bulk work makes many small objects, and hardly a cycle among them
     from textclf.cli.terminal import warn
 
     if isinstance(sys.stdout, io.TextIOWrapper):
