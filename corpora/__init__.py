@@ -1,7 +1,7 @@
 """Readers that turn files into messages."""
 
 from textclf.corpora.mail import parse_message
-from textclf.corpora.previews import FolderPreview, Preview, TablePreview, preview
+from textclf.corpora.previews import FolderPreview, Preview, TablePreview, preview_sources
 from textclf.corpora.records import Found, Problem, ReadOptions
 from textclf.corpora.scanning import Scan, read_message, scan
 from textclf.corpora.thunderbird import thunderbird_profiles
@@ -15,7 +15,7 @@ __all__ = [
     "Scan",
     "TablePreview",
     "parse_message",
-    "preview",
+    "preview_sources",
     "read_message",
     "scan",
     "thunderbird_profiles",

@@ -1,9 +1,10 @@
-"""A quick look at a source, so that the user can correct what would be chosen."""
+"""A quick look at sources, so that the user can correct what would be chosen."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -48,15 +49,15 @@ class FolderPreview(NamedTuple):
 
 @dataclass(frozen=True)
 class Preview:
-    table: TablePreview | None  # the first one in the source
+    table: TablePreview | None  # the first one in the sources
     folders: tuple[FolderPreview, ...]  # and Gmail labels
     problems: tuple[Problem, ...]  # the first few, without what is skipped on purpose
     complete: bool  # False if only the start of a large file was looked at
 
 
-def preview(source: Path, options: ReadOptions = _DEFAULT_OPTIONS) -> Preview:
+def preview_sources(sources: Sequence[Path], options: ReadOptions = _DEFAULT_OPTIONS) -> Preview:
     survey = _Survey(options)
-    for listed in list_source(source):
+    for listed in chain.from_iterable(map(list_source, sources)):
         if isinstance(listed, Problem):
             survey.note(listed)
         else:

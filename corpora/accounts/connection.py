@@ -4,6 +4,7 @@ import imaplib
 import re
 import socket
 import ssl
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -83,9 +84,14 @@ def hang_up(client: Client) -> None:
 
 def _verifying(account: Account) -> ssl.SSLContext:
     try:
-        return ssl.create_default_context(cafile=account.ca_file or None)
+        context = ssl.create_default_context(cafile=account.ca_file or None)
     except OSError:
         raise TextclfError(f"{account.ca_file} holds no certificate; name a PEM file.") from None
+    if sys.platform == "darwin" and not account.ca_file:  # Python does not read the Keychain
+        from requests.utils import DEFAULT_CA_BUNDLE_PATH
+
+        context.load_verify_locations(DEFAULT_CA_BUNDLE_PATH)
+    return context
 
 
 def _reach(account: Account) -> Client:

@@ -3,8 +3,9 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler
 from secrets import token_urlsafe
+from socketserver import TCPServer
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
@@ -66,12 +67,13 @@ def authorize(
 
     host = account.preset.redirect_host if account.preset else "127.0.0.1"
     with (
-        HTTPServer(("127.0.0.1", 0), Redirect) as server,
+        # HTTPServer would ask DNS for its name, and on Windows let others share its port.
+        TCPServer(("127.0.0.1", 0), Redirect) as server,
         _session(
             account,
             client_secret,
             scope=account.scope,
-            redirect_uri=f"http://{host}:{server.server_port}",
+            redirect_uri=f"http://{host}:{server.server_address[1]}",
             code_challenge_method="S256",
         ) as session,
     ):

@@ -65,7 +65,7 @@ class Item(NamedTuple):
 
 
 SIGNED = "multipart/signed"
-_INTEGER_BYTES = {0x0003: 4, 0x0040: 8}  # by property type: a number and a time
+INTEGER_BYTES = {0x0003: 4, 0x0040: 8}  # by property type: a number and a time
 _UNICODE = 0x001F
 _FLAGGED, _REPLIES = 2, (102, 103)
 _TO, _CC = 1, 2
@@ -83,8 +83,8 @@ _CODE_PAGES = {
 
 
 def value(kind: int, data: bytes) -> int | str | bytes:
-    if kind in _INTEGER_BYTES:
-        return int.from_bytes(data[: _INTEGER_BYTES[kind]], "little")
+    if kind in INTEGER_BYTES:
+        return int.from_bytes(data[: INTEGER_BYTES[kind]], "little")
     return charsets.decode_as(data, "utf-16-le") if kind == _UNICODE else data
 
 

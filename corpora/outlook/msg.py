@@ -14,7 +14,6 @@ _FIXED = "__properties_version1.0"
 _VARIABLE = re.compile(r"__substg1\.0_([0-9A-F]{4})(001E|001F|0102)", re.IGNORECASE)
 _ATTACHED_BYTES, _ATTACHED_ITEM = "__substg1.0_37010102", "__substg1.0_3701000D"
 _ENTRY = struct.Struct("<HH4x8s")  # type, tag, value
-_FIXED_TYPES = (0x0003, 0x0040)
 # The bytes before the first entry of the fixed properties.
 _TOP_HEADER, _EMBEDDED_HEADER, _CHILD_HEADER = 32, 24, 8
 
@@ -63,7 +62,7 @@ def _properties(compound: Any, storage: Any, path: list[str], header: int) -> Pr
                 table = compound.openstream([*path, child.name]).read()[header:]
                 whole = table[: len(table) - len(table) % _ENTRY.size]
                 for kind, tag, data in _ENTRY.iter_unpack(whole):
-                    if tag in mapi.TAGS and kind in _FIXED_TYPES:
+                    if tag in mapi.TAGS and kind in mapi.INTEGER_BYTES:
                         properties[tag] = mapi.value(kind, data)
             elif (name := _VARIABLE.fullmatch(child.name)) and int(name[1], 16) in mapi.TAGS:
                 data = compound.openstream([*path, child.name]).read()

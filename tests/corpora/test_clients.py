@@ -7,7 +7,7 @@ import pytest
 from compressed_rtf import compress
 
 from tests.corpora.made_up import emlx, mail, mailbox, read, subjects, write
-from textclf.corpora import ReadOptions, mbox, parse_message, preview, thunderbird_profiles
+from textclf.corpora import ReadOptions, mbox, parse_message, preview_sources, thunderbird_profiles
 from textclf.corpora.outlook import mapi
 from textclf.corpora.outlook.mapi import Attachment, Item, Tag
 from textclf.corpora.records import SourceFile
@@ -78,7 +78,7 @@ def test_the_user_sees_and_edits_the_classes_of_folders_and_labels(tmp_path: Pat
     labels = ["Inbox,Work,Unread", "Inbox,Starred", "Trips"]
     files = {"all.mbox": mailbox(*(noted(f"X-Gmail-Labels: {names}") for names in labels))}
     write(tmp_path, files | {f"Junk/{number}": mail() for number in range(40)})
-    seen = preview(tmp_path)
+    seen = preview_sources([tmp_path])
     assert (seen.table, seen.complete) == (None, True)
     assert set(seen.folders) == {
         *[("Work", "Work", 1), ("Inbox", "Inbox", 2), ("Trips", "Trips", 1)],
@@ -91,12 +91,12 @@ def test_the_user_sees_and_edits_the_classes_of_folders_and_labels(tmp_path: Pat
 
 def test_a_table_is_previewed_with_its_choice_or_its_candidates(tmp_path: Path) -> None:
     write(tmp_path, {"a.csv": b"id,ask,reply,label\n1,Where is it now,It is on its way,late\n"})
-    table = preview(tmp_path / "a.csv").table
+    table = preview_sources([tmp_path / "a.csv"]).table
     assert (table.text_columns, table.text_candidates) == ((), ("ask", "reply"))
     assert (table.label_column, table.id_column, table.rows[0][3]) == ("label", "id", "late")
-    table = preview(tmp_path / "a.csv", ReadOptions(text_columns=("2",))).table
+    table = preview_sources([tmp_path / "a.csv"], ReadOptions(text_columns=("2",))).table
     assert (table.text_columns, table.problem) == (("ask",), "")
-    assert "does not exist" in preview(tmp_path / "absent").problems[0].reason
+    assert "does not exist" in preview_sources([tmp_path / "absent"]).problems[0].reason
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -8,7 +8,7 @@ import pytest
 
 from tests.corpora.made_up import read
 from tests.shared_data import corpus
-from textclf.corpora import parse_message, preview, read_message
+from textclf.corpora import parse_message, preview_sources, read_message
 
 # The samples in which a text differs from the one that mail-parser expects, and why.
 OTHERWISE = {
@@ -117,4 +117,6 @@ def test_emlx_files_agree_with_their_conversions() -> None:
 def test_outlook_files_give_their_forwarded_mail_and_their_folders() -> None:
     nested = read_message(samples("msg/*/nested*")[0])
     assert "text/rfc822-headers" in [part.content_type for part in nested.parts]
-    assert [folder.messages for folder in preview(samples("pst/*/*Types.pst")[0]).folders] == [4]
+    assert [
+        folder.messages for folder in preview_sources(samples("pst/*/*Types.pst")[:1]).folders
+    ] == [4]

@@ -4,6 +4,7 @@ import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterable
 from dataclasses import fields, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from textclf.cli.evaluating import Findings, checked_plan, is_among, print_sheets, protocol_options
@@ -47,15 +48,9 @@ def _table_options(parser: ArgumentParser) -> None:
     add("--sheet", metavar="NAME", help="default: the largest")
 
     add = parser.add_argument_group("the method").add_argument
-    add("--method", choices=TABLE_CHOICES["method"], help="default: bayes, or knn for a number")
-    add(
-        "--compare",
-        nargs="+",
-        action="extend",
-        choices=TABLE_CHOICES["method"],
-        default=[],
-        metavar="METHOD",
-    )
+    methods = TABLE_CHOICES["method"]
+    add("--method", choices=methods, help="default: bayes, or knn for a number")
+    add("--compare", nargs="+", action="extend", choices=methods, default=[], metavar="METHOD")
     add("--smoothing", type=float, metavar="A", help="added to each of Bayes's counts")
     add("--zero", type=float, metavar="P", help="no smoothing, and P in place of a zero")
     add("--textbook", action="store_true", help="no smoothing")
@@ -175,31 +170,10 @@ def _shares(text: str) -> dict[str, float]:
 
 
 def _posterior_options(parser: ArgumentParser) -> None:
-    add, shares = parser.add_argument, "NAME=P,..."
-    add(
-        "--prior",
-        type=_shares,
-        action="append",
-        default=[],
-        metavar=shares,
-        help="default: uniform",
-    )
-    add(
-        "--likelihood",
-        type=_shares,
-        action="append",
-        default=[],
-        metavar=shares,
-        help="of one observation",
-    )
-    add(
-        "--says",
-        type=_pairs,
-        action="append",
-        default=[],
-        metavar="NAME=CLASS,...",
-        help="take the Bayes optimal vote",
-    )
+    add = partial(parser.add_argument, action="append", default=[], metavar="NAME=P,...")
+    add("--prior", type=_shares, help="default: uniform")
+    add("--likelihood", type=_shares, help="of one observation")
+    add("--says", type=_pairs, metavar="NAME=CLASS,...", help="take the Bayes optimal vote")
 
 
 @command("posterior", _posterior_options)

@@ -6,6 +6,7 @@ from textclf.corpora import (
     Problem,
     ReadOptions,
     TablePreview,
+    preview_sources,
     read_message,
     thunderbird_profiles,
 )
@@ -47,7 +48,6 @@ from textclf.workspace.sessions import SESSION_ORDERS, Pick
 from textclf.workspace.transfer.clipboard import as_pasteable
 from textclf.workspace.transfer.exporting import ExportReport
 from textclf.workspace.transfer.import_report import ImportReport
-from textclf.workspace.transfer.previewing import preview_sources
 from textclf.workspace.transfer.reading import read_messages
 from textclf.workspace.workspace import Workspace
 

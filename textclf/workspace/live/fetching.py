@@ -1,6 +1,6 @@
 """Brings an account's new mail into the workspace, newest first, through the import pipeline."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from pathlib import Path
@@ -93,6 +93,7 @@ class Fetching(Import):
         self._fresh: set[int] = set()  # the folders whose newest mail is being fetched
         self._counted = self._done = self._total = 0
         self._spent = accounts.downloaded(self._database, id_)
+        self._told = set(report.problems)  # also on earlier connections
         self._break: BaseException | None = None
 
     def survey(self, progress: Progress) -> tuple[list[_Share], list[_Share]]:
@@ -151,7 +152,8 @@ class Fetching(Import):
                     self._count_download()
 
     def _problem(self, text: str) -> None:
-        if text not in self._sync.problems:
+        if text not in self._told:
+            self._told.add(text)
             self._sync.problems.append(text)
 
     def _round(
@@ -265,7 +267,7 @@ class Fetching(Import):
         self._count_download()
         return {id_: kept[at] for id_, at in new_rows.items()}
 
-    def _place(self, placed: list[tuple[KnownFolder, Item, Any]]) -> None:
+    def _place(self, placed: Sequence[tuple[KnownFolder, Item, int | None]]) -> None:
         for folder in dict.fromkeys(one[0] for one in placed):
             self._placements.add_fetched(folder, [one[1:] for one in placed if one[0] == folder])
         self._placed.update(one[2] for one in placed if one[2])
