@@ -11,6 +11,7 @@ from textclf.corpora import (
     compound,
     emlx,
     folders,
+    headers,
     maildir,
     mbox,
     states,
@@ -19,22 +20,30 @@ from textclf.corpora import (
 )
 from textclf.corpora.content import Content
 from textclf.corpora.limits import MAX_ARCHIVE_DEPTH, MAX_MESSAGE_BYTES, TOO_LARGE, TOO_NESTED
-from textclf.corpora.mail import is_wide, narrowed, starts_as_mail
+from textclf.corpora.mail import is_wide, leading_fields, narrowed, starts_as_mail
 from textclf.corpora.outlook import mapi, msg, pst
 from textclf.corpora.records import Found, Problem, ReadOptions, SourceFile, in_folder, locate
-from textclf.corpora.tables import examples, formats, sheets
-from textclf.corpora.tables.layout import Table
+from textclf.corpora.tables import DELIMITED_SUFFIXES
 from textclf.errors import TextclfError
 
 if TYPE_CHECKING:
     from zipfile import ZipFile
 
+    from textclf.corpora.tables.layout import Table
+
 Items = Iterator[Found | Problem]
-TableReader = Callable[[SourceFile, Iterable[Table | Problem], ReadOptions], Items]
+Tables = Iterable["Table | Problem"]
+TableReader = Callable[[SourceFile, Tables, ReadOptions], Items]
+
+
+def _examples(file: SourceFile, tables: Tables, options: ReadOptions) -> Items:
+    from textclf.corpora.tables import examples
+
+    return examples.read(file, tables, options)
 
 
 def read_file(
-    file: SourceFile, options: ReadOptions, read_tables: TableReader = examples.read
+    file: SourceFile, options: ReadOptions, read_tables: TableReader = _examples
 ) -> Generator[Found | Problem, None, None]:
     """Everything in one file, with sizes that add up to the file's."""
     unread = file.size
@@ -82,9 +91,19 @@ class _FileReader:
             return iter([emlx.read(file, content.whole(), self._options)])
         if reason := unsupported.refusal(head):
             return iter([_refused(file, reason)])
-        if not file.one_message and (tables := formats.in_text(file, content, self._options)):
+        if not file.one_message and (tables := self._tables_in_text(file, content)):
             return self._read_tables(file, tables, self._options)
         return iter([self._read_one(file, content)])
+
+    def _tables_in_text(self, file: SourceFile, content: Content) -> Tables | None:
+        # A name or a named column settles only what the content leaves open, as with one column.
+        is_named = file.name.lower().endswith(DELIMITED_SUFFIXES)
+        expected = is_named or (file.asked_for and bool(self._options.text_columns))
+        if _is_mail(content.narrow_head, expected=expected):
+            return None
+        from textclf.corpora.tables import formats
+
+        return formats.in_text(file, content, self._options, expected=expected)
 
     def _read_one(self, file: SourceFile, content: Content) -> Found | Problem:
         location = locate(file.path)
@@ -123,6 +142,8 @@ class _FileReader:
                 yield _refused(file, unsupported.DOCUMENT)
 
     def _read_workbook(self, file: SourceFile, stream: IO[bytes]) -> Items:
+        from textclf.corpora.tables import sheets
+
         return self._read_tables(file, sheets.tables(file, stream, self._options), self._options)
 
     def _read_archive(self, file: SourceFile, content: Content, depth: int) -> Items:
@@ -138,6 +159,8 @@ class _FileReader:
             yield from self._read_members(file, archives.tar_members(content.rewound()), depth)
 
     def _read_zip(self, file: SourceFile, content: Content, depth: int) -> Items:
+        from textclf.corpora.tables import sheets
+
         with content.seekable() as stream, archives.open_zip(stream) as archive:
             if sheets.is_workbook(archive):
                 yield from self._read_workbook(file, stream)
@@ -188,6 +211,14 @@ class _FileReader:
             yield Problem(locate(file.path), str(error))
         if unpacked.is_damaged:
             yield Problem(locate(file.path), archives.DAMAGED)
+
+
+def _is_mail(head: bytes, *, expected: bool) -> bool:
+    if head.startswith((b"{", b"[")):  # a JSON key can pass for the name of a field
+        return False
+    fields = leading_fields(head)
+    # Each row of a table of mail may start with "Subject:".
+    return headers.is_mail(fields) and not (expected and len(dict(fields)) == 1)
 
 
 def _has_strays(file: SourceFile, archive: "ZipFile") -> bool:

@@ -1,21 +1,22 @@
 """A quick look at sources, so that the user can correct what would be chosen."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from textclf.corpora.files import read_file
+from textclf.corpora.files import Tables, read_file
 from textclf.corpora.folders import list_source
 from textclf.corpora.limits import MEGABYTE
 from textclf.corpora.outlook import pst
 from textclf.corpora.records import Folder, Found, Problem, ReadOptions, SourceFile, in_folder
-from textclf.corpora.tables import columns
-from textclf.corpora.tables.layout import Table
 from textclf.errors import TextclfError
+
+if TYPE_CHECKING:
+    from textclf.corpora.tables.layout import Table
 
 _ROWS = 20
 _PROBLEMS = 20
@@ -116,7 +117,7 @@ class _Survey:
         return False
 
     def _look_at_tables(
-        self, file: SourceFile, tables: Iterable[Table | Problem], options: ReadOptions
+        self, file: SourceFile, tables: Tables, options: ReadOptions
     ) -> Iterator[Found | Problem]:
         for table in tables:
             if isinstance(table, Problem):
@@ -125,7 +126,9 @@ class _Survey:
                 self.table = _described(file, table, options)
 
 
-def _described(file: SourceFile, table: Table, options: ReadOptions) -> TablePreview:
+def _described(file: SourceFile, table: "Table", options: ReadOptions) -> TablePreview:
+    from textclf.corpora.tables import columns
+
     choice, names = columns.choose(table, options), table.names
     return TablePreview(
         file.path,

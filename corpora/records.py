@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from textclf.corpora.mail import parse_message
-from textclf.corpora.tables.names import EXPORT_PREFIX
+from textclf.corpora.tables import EXPORT_PREFIX
 from textclf.message import Location, Message, Part
 
 

@@ -8,15 +8,13 @@ from textclf.corpora import archives, compound, emlx, mbox
 from textclf.corpora.mail import SNIFFED_BYTES, narrowed, starts_as_mail
 from textclf.corpora.outlook import pst
 from textclf.corpora.records import SourceFile
-from textclf.corpora.tables import delimited, json_rows, sheets
-
-_TABLES = (*delimited.SUFFIXES, *json_rows.SUFFIXES, *sheets.SUFFIXES)
+from textclf.corpora.tables import SUFFIXES
 
 
 def is_table(file: SourceFile) -> bool:
     """Whether it is named as a table, and nobody has asked for it."""
     is_chosen = file.asked_for or file.one_message
-    return not is_chosen and archives.without_suffix(file.name).lower().endswith(_TABLES)
+    return not is_chosen and archives.without_suffix(file.name).lower().endswith(SUFFIXES)
 
 
 def is_mail(file: SourceFile, opened: Callable[[], IO[bytes]]) -> bool:

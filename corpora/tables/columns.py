@@ -1,6 +1,5 @@
 """Chooses the columns that hold a table's text, label and id."""
 
-from statistics import fmean
 from typing import NamedTuple
 
 from textclf.corpora.records import ReadOptions
@@ -99,7 +98,7 @@ def _wordiest(values: dict[int, list[str]]) -> list[int]:
 
 
 def _mean_words(values: list[str]) -> float:
-    return fmean(map(cells.words, values)) if values else 0
+    return sum(map(cells.words, values)) / max(len(values), 1)
 
 
 def _label_columns(table: Table, free: list[str]) -> list[int]:

@@ -13,7 +13,6 @@ from textclf.corpora.tables import cells
 from textclf.corpora.tables.layout import BadRow, Cells, Rows, find_start, is_named_header
 from textclf.errors import TextclfError
 
-SUFFIXES = (".csv", ".tsv", ".tab", ".psv")
 _DELIMITERS = "\t,;|"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 _SNIFFED_ROWS = 200

@@ -19,7 +19,6 @@ from textclf.corpora.tables import names
 from textclf.corpora.tables.layout import BadRow, Cells, Rows, Table, lay_out, sampled
 from textclf.errors import TextclfError
 
-SUFFIXES = (".json", ".jsonl", ".ndjson")
 _STRING = r'"(?:[^"\\]|\\.)*+"'
 _START = re.compile(rf"[\s\[]*+\{{\s*+{_STRING}\s*+:|\s*+(?:\[\s*+){{1,2}}{_STRING}\s*+[,\]]")
 _LIST_OF_RECORDS = re.compile(r'"\s*+:\s*+(?=\[\s*+\{)')

@@ -2,9 +2,6 @@
 
 import re
 
-# An export names its own columns so, and they outrank the table's.
-EXPORT_PREFIX = "textclf_"
-
 _WORD_BREAK = re.compile(r"[\s_-]+|(?<=[a-z])(?=[A-Z])")
 _TEXT_KINDS = "message|review|comment|tweet|post|ticket|email|mail|sms|article|document|doc"
 

@@ -17,7 +17,6 @@ from textclf.errors import TextclfError
 if TYPE_CHECKING:
     from zipfile import ZipFile
 
-SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,9})"[^>/]*+>')
 _AS_CSV = "save it as CSV"
 

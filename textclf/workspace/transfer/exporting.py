@@ -12,7 +12,7 @@ import msgpack
 import numpy as np
 
 from textclf.corpora import Problem, ReadOptions
-from textclf.corpora.tables.names import EXPORT_PREFIX
+from textclf.corpora.tables import EXPORT_PREFIX
 from textclf.display import counted
 from textclf.errors import TextclfError
 from textclf.message import Location, Message
