@@ -5,8 +5,9 @@ import threading
 
 import pytest
 
-from tests.made_up import mail
+from tests.made_up import mail, write_texts
 from textclf.cli import filtering, main
+from textclf.workspace import ReadOptions, Workspace
 
 MAIL = mail("hello", "some words").encode()
 UNSURE = b"X-Textclf: unsure; no settled model"
@@ -103,3 +104,48 @@ def test_a_pause_on_a_non_blocking_pipe_is_not_the_end(capsysbinary, monkeypatch
 def test_without_input_it_fails_so_that_the_caller_keeps_the_mail(monkeypatch):
     monkeypatch.setattr("sys.stdin", None)
     assert main(["filter"]) == 1
+
+
+def themed(name, number):
+    words = " ".join(f"{name}{(number * step) % 40}" for step in range(1, 12))
+    return mail(f"{name} {number}", f"{words} only{name}{number}")
+
+
+def test_bayes_stands_in_after_a_deferred_import(through, workspace, tmp_path):
+    texts = {name: [themed(name, n) for n in range(40)] for name in ("spam", "neutral")}
+    folder = write_texts(tmp_path / "mail", texts)
+    workspace.add(folder, ReadOptions(labels_from_folders=True), settle=False)
+    sure = through(themed("spam", 41).encode())
+    assert sure.startswith(b"X-Textclf: spam; probability=0.9999; model=bayes\n")
+    workspace.label(range(1, 31), None)  # too little good mail is left to show the risk
+    verdict = workspace.passing_verdict(themed("spam", 41).encode())
+    assert (verdict.label, verdict.confidence > 0.99, verdict.unsure) == ("spam", True, True)
+
+
+def test_label_commands_alone_lead_to_a_verdict(through, workspace, tmp_path, capsysbinary):
+    texts = {name: [themed(name, n) for n in range(40)] for name in ("spam", "neutral")}
+    folder = write_texts(tmp_path / "mail", texts)
+    for name in texts:
+        assert main(["label", *map(str, (folder / name).iterdir()), "--as", name]) == 0
+    capsysbinary.readouterr()
+    assert workspace.passing_verdict(themed("spam", 41).encode()).model == "combined"
+    assert through(themed("neutral", 41).encode()).startswith(b"X-Textclf: neutral; probability=")
+
+
+def test_a_block_rule_needs_no_model(through, workspace):
+    workspace.set_rule("block", "example.org")
+    assert through(MAIL) == b"X-Textclf: spam; rule\n" + MAIL
+
+
+def test_an_import_under_way_takes_no_verdict_away(filled, tmp_path):
+    expected = filled.passing_verdict(MAIL)
+    (table := tmp_path / "t.csv").write_text("text\n" + "".join(f"some {n}\n" for n in range(300)))
+    seen = []
+
+    def progress(stage, done, _):
+        if stage == "Reading" and done:
+            with Workspace() as other:
+                seen.append((other.status().messages, other.passing_verdict(MAIL)))
+
+    filled.add(table, settle=False, progress=progress)
+    assert seen[-1] == (360, expected)

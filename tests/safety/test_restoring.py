@@ -177,14 +177,22 @@ def test_settling_starts_a_generation_each_day(used, monkeypatch):
     assert len(backups.generations(used.folder)) == 2
 
 
-def test_a_frame_whose_commit_failed_is_passed_over(used):
-    database = used._database
-    with pytest.raises(KeyboardInterrupt), database.writing():  # noqa: PT012
-        with backups.following(database):
-            used.delete_class("invoices")
-        raise KeyboardInterrupt
+def test_a_frame_that_was_never_committed_is_passed_over(used, tmp_path):
+    with Workspace(shutil.copytree(used.folder, tmp_path / "killed")) as other:
+        other.delete_class("invoices")
+    shutil.copytree(other.folder / BACKUPS, used.folder / BACKUPS, dirs_exist_ok=True)
     used.label([7], "spam")
     before = damage(used, "deleted")
+    assert restored(used.folder)[1] == before
+
+
+def test_what_the_backup_missed_is_taken_from_the_remains(used):
+    (path,) = backups.generations(used.folder)
+    earlier = path.read_bytes()
+    used.label([7], "missed")
+    path.write_bytes(earlier)
+    used.label([8], "spam")
+    before = damage(used, "header")
     assert restored(used.folder)[1] == before
 
 

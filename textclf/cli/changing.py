@@ -65,6 +65,9 @@ def label(options: Namespace) -> None:
     with Workspace(options.workspace) as workspace:
         targets = [target(workspace, text) for text in options.messages]
         report_change(options, workspace.label(targets, options.name))
+        sys.stdout.flush()
+        with progress_bar() as progress:
+            workspace.prepare_filter(progress)
 
 
 @command("undo")

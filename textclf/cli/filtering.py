@@ -53,7 +53,8 @@ def _judge(options: Namespace, raw: bytes, values: list[str]) -> None:
             verdict = workspace.passing_verdict(raw)
         if verdict.label and not verdict.unsure:
             why = "rule" if verdict.rule else f"probability={min(verdict.confidence, 0.9999):.4f}"
-            values.append(f"{_encoded(verdict.label)}; {why}")
+            stand_in = "; model=bayes" * (verdict.model == "bayes" and not verdict.rule)
+            values.append(f"{_encoded(verdict.label)}; {why}{stand_in}")
     except Unsettled:
         values.append(f"{_UNSURE}; no settled model")
     except Exception as error:  # the mail matters more than any verdict

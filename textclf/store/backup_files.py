@@ -114,6 +114,8 @@ class Kept:
     position: int = 0
     entries: dict[bytes, Entry] = field(default_factory=dict)  # by digest
     tables: dict[str, Rows] = field(default_factory=dict)
+    gap: int = 0  # the log position before the last transactions that no frame has told
+    since_gap: set[bytes | str] = field(default_factory=set)  # the digests and tables told since
 
     def apply(self, frame: Frame) -> None:
         sources, told = dict[int, bytes](frame.sources), dict[bytes, Entry]()
@@ -123,6 +125,9 @@ class Kept:
                 entry.places.append(Place(sources.get(source, b""), path, number))
         for digest, name in frame.marks:
             told[digest].marks.append(name)
+        if frame.after != self.position:
+            self.gap, self.since_gap = self.position, set()
+        self.since_gap.update(told, frame.tables or ())
         self.position = frame.through
         self.entries |= told
         self.tables |= frame.tables or {}

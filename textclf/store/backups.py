@@ -4,6 +4,7 @@ A generation starts with a full copy, and every transaction appends what it has 
 label costs the same at any size, and the backup is as new as the database.
 """
 
+import os
 import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
@@ -43,16 +44,30 @@ def following(database: Database) -> Iterator[None]:
     has_new_accounts = accounts != table_rows(database, "accounts")
     if frame.through == position and not has_new_accounts:
         return
-    with suppress(OSError):  # the database has it, and the next generation will
-        existing = generations(database.folder)
-        if has_new_accounts or not existing:
-            frame = frame.with_tables(database)
-        if not existing:
-            (database.folder / BACKUPS).mkdir(0o700, exist_ok=True)
-            existing = [_generation(database.folder, 0 if position else 1)]
-            frame = frame._replace(completes=None if position else 0)
-        with open(existing[-1], "ab", opener=atomic.private) as file:
-            file.write(frame.packed())
+    try:
+        path, start, stop = _append(database, frame, has_new_accounts)
+    except OSError:  # the database will have it, and so will the next generation
+        return
+    try:
+        database.run("COMMIT")
+    except Exception:
+        with suppress(OSError):
+            if path.stat().st_size == stop:
+                os.truncate(path, start)
+        raise
+
+
+def _append(database: Database, frame: Frame, with_tables: bool) -> tuple[Path, int, int]:
+    existing = generations(database.folder)
+    if with_tables or not existing:
+        frame = frame.with_tables(database)
+    if not existing:
+        (database.folder / BACKUPS).mkdir(0o700, exist_ok=True)
+        existing = [_generation(database.folder, 0 if frame.after else 1)]
+        frame = frame._replace(completes=None if frame.after else 0)
+    with open(existing[-1], "ab", opener=atomic.private) as file:
+        start = file.tell()
+        return existing[-1], start, start + file.write(frame.packed())
 
 
 def _changes(database: Database, after: int) -> Frame:
@@ -143,7 +158,7 @@ def read(folder: Path) -> Kept:
             break
     kept = waiting(folder)
     for frame, later in zip(series, [*series[1:], None], strict=False):
-        # A frame is written before its commit. If that failed, the next starts at the same point.
+        # A frame is written before its commit. After a kill, the next starts at the same point.
         if not (later and later.after == frame.after < frame.through):
             kept.apply(frame)
     return kept

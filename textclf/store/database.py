@@ -46,7 +46,7 @@ class Database:
     """Reads as empty until the first write creates it. One thread may use it at a time."""
 
     def __init__(self, folder: Path, watcher: Watcher = nullcontext) -> None:
-        """`watcher` is entered inside each write transaction, and left just before the commit."""
+        """`watcher` is entered inside each write transaction, and may commit it on leaving."""
         self.folder, self._path, self._watcher = folder, folder.absolute() / FILE_NAME, watcher
         self._inode: int | None = None
         self._frozen_at: object = None  # the state of the files, if they are read without locks
@@ -75,6 +75,8 @@ class Database:
             code = _code(error)
             if code & 0xFF in _DAMAGE or str(error).startswith(_GARBLED):
                 raise self.damaged() from error
+            if code & 0xFF == sqlite3.SQLITE_CANTOPEN and not os.access(self.folder, os.W_OK):
+                code = sqlite3.SQLITE_READONLY
             if cause := _CAUSES.get(code) or _CAUSES.get(code & 0xFF):
                 raise TextclfError(f"The workspace {self.folder} {cause}.") from error
             raise
@@ -97,7 +99,7 @@ class Database:
         status, journal = self._status(), self._status("-wal")
         return status.st_mtime_ns if status else 0, journal.st_size if journal else 0
 
-    def _connect(self) -> None:
+    def _connect(self, to_write: bool = False) -> None:
         # These are made after the database, so they are looked for before it.
         was_used = any(os.path.isdir(self.folder / one) for one in (BACKUPS, DERIVED))  # noqa: PTH112
         status, frozen_at = self._status(), None
@@ -111,9 +113,12 @@ class Database:
             except sqlite3.OperationalError as error:
                 # Even a reader makes journal files, which a full or read-only disk refuses.
                 frozen_at = _, journal = self._file_state()
-                if journal or _code(error) & 0xFF not in _NO_JOURNAL:
+                if to_write or journal or _code(error) & 0xFF not in _NO_JOURNAL:
                     raise
-                connection = self._open(f"{self._path.as_uri()}?immutable=1")
+                try:
+                    connection = self._open(f"{self._path.as_uri()}?immutable=1")
+                except sqlite3.OperationalError:
+                    raise error from None
         self._connection.close()
         self._connection, self._frozen_at = connection, frozen_at
         self._inode = status.st_ino if status else None
@@ -193,7 +198,7 @@ class Database:
             except OSError as error:
                 raise self._unusable(error) from error
         if not self.on_disk or self._frozen_at:
-            self._connect()
+            self._connect(to_write=True)
 
     def _create_file(self) -> None:
         self.folder.mkdir(0o700, parents=True, exist_ok=True)

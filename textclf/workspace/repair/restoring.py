@@ -89,16 +89,22 @@ def _backup_sizes(folder: Path) -> list[int]:
 
 
 def _merged(backup: Kept, remains: Kept) -> Kept:
-    """The backup has every transaction, unless the log shows that it has missed some."""
-    if remains.position <= backup.position and backup.tables:
-        return Kept(0, remains.entries | backup.entries, backup.tables)
-    entries = dict(backup.entries)
+    """The backup is believed, but for what may have changed in transactions that it missed."""
+
+    def is_current(key: bytes | str) -> bool:
+        has_tail = remains.position <= backup.position
+        return has_tail and (key in backup.since_gap or remains.position <= backup.gap)
+
+    merged = Kept(0, dict(backup.entries), dict(backup.tables))
     for digest, entry in remains.entries.items():
         # A label that is not in the remains may have been on a page that is lost.
-        if entry.origin or not entry.places or digest not in entries:
-            entries[digest] = entry
-    tables = {name: [*backup.tables.get(name, ()), *remains.tables[name]] for name in TABLES}
-    return Kept(0, entries, dict(tables))
+        says_more = entry.origin or not entry.places
+        if digest not in backup.entries or (says_more and not is_current(digest)):
+            merged.entries[digest] = entry
+    for name, rows in remains.tables.items():
+        if name not in backup.tables or (rows and not is_current(name)):
+            merged.tables[name] = rows
+    return merged
 
 
 class _Restoring:
