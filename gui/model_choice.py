@@ -37,6 +37,10 @@ class ModelChoice(QWidget):
         hub.changed.connect(self._show_stored)
         self._show_stored()
 
+    def set_usable(self, usable: bool) -> None:
+        for one in (self, self.textbook, *self._entries.values()):
+            one.setEnabled(usable)
+
     def _choose(self, model: str) -> None:
         def change(settings: Settings) -> Settings:
             wanted = replace(settings, model=model)

@@ -17,7 +17,8 @@ class ProgressPage(QFrame):
         super().__init__()
         self.setObjectName("paper")
         self.advice = plain.label("Drawing the learning curve…", wrap=True, scale=1.4)
-        self.estimate = plain.label(wrap=True)
+        wait = "The model is refitted for each point, which takes minutes with 20,000 labels."
+        self.estimate = plain.label(wait, wrap=True)
         labels, share = Axis("Labels", low=0), "{:.0%}".format
         self.accuracy = LineChart(
             "Accuracy", labels, Axis("Right on the random picks", share, high=1)

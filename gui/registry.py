@@ -19,6 +19,7 @@ class Page:
     title: str
     key: str
     make: Callable[[Hub], QWidget]
+    shows_workspace: bool = True  # if not, Undo and the choice of model are off in it
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ PAGES = [
     Page("Words", "Ctrl+7", _later("words_page:WordsPage")),
     Page("Progress", "Ctrl+8", _later("progress_page:ProgressPage")),
     Page("Evaluate", "Ctrl+9", _later("evaluation.page:EvaluatePage")),
-    Page("Tables", "Ctrl+0", _later("tables.page:TablesPage")),
+    Page("Tables", "Ctrl+0", _later("tables.page:TablesPage"), shows_workspace=False),
 ]
 
 COMMANDS = [

@@ -70,6 +70,7 @@ class WorkspaceView(QWidget):
         hub.list_wanted.connect(self.go_to)
         hub.failed.connect(self.errors.warn)
         hub.write_failed.connect(self._warn_unsaved)
+        self._stack.currentChanged.connect(self._describe_history)
         for signal in (hub.changed, hub.importer.idle, self.importing.started):
             signal.connect(self._describe_history)
         self._describe_history()
@@ -169,7 +170,14 @@ class WorkspaceView(QWidget):
             self.sources.popup(lines.viewport().mapToGlobal(at))
 
     def _describe_history(self) -> None:
-        status = self.hub.snapshot.status
+        status, current = self.hub.snapshot.status, self._stack.currentWidget()
+        # Elsewhere they would seem to be about what is on show, and change the mail unseen.
+        apply = all(
+            page.shows_workspace
+            for page in registry.PAGES
+            if self._pages.get(page.title) is current
+        )
+        self.model_choice.set_usable(apply)
         for action, verb, step in (
             (self.undo, "Undo", status.undo),
             (self.redo, "Redo", status.redo),
@@ -180,4 +188,4 @@ class WorkspaceView(QWidget):
             action.setToolTip(plain.tooltip(text if step else f"Nothing to {verb.lower()}"))
             # Enabled even with no step, which may be on its way to the writer. An import is a
             # step that is still growing, so it is cancelled rather than undone.
-            action.setEnabled(not self.hub.importer.busy)
+            action.setEnabled(apply and not self.hub.importer.busy)

@@ -30,8 +30,9 @@ class LiveMail(QWidget):
         self.arrivals = Arrivals(hub, tray_menu)
         self.report, self.trouble = Banner(), Banner("Accounts…", self._manage)
         self.rescue_notice = Banner("See the plan…", partial(self._plan, rescue=True))
-        strips = self.moving, self.trouble, self.report, self.rescue_notice, self.arrivals
-        self._strips = column(*strips)
+        self.seed_notice = Banner("Accounts…", self._manage)
+        notices = self.rescue_notice, self.seed_notice, self.arrivals
+        self._strips = column(self.moving, self.trouble, self.report, *notices)
         self.setLayout(self._strips)
 
         tip = "Gmail, Outlook, iCloud, Fastmail, any IMAP server, or a Maildir"
@@ -75,6 +76,7 @@ class LiveMail(QWidget):
     def _manage(self) -> None:
         from textclf.gui.accounts.dialog import AccountsDialog
 
+        self.seed_notice.hide()
         if self._may_connect():
             AccountsDialog(self.roster, self).open()
 
@@ -132,9 +134,9 @@ class LiveMail(QWidget):
         summary = f"{name}: {report.summary}"
         if (asked and not report.error) or (report.filing.problems and self.report.isHidden()):
             paused = " Sync now goes on from here." * report.cancelled
-            is_untaught = report.added and not self._hub.snapshot.status.labels
-            hint = " Its folders can give the first labels: see Accounts." if is_untaught else ""
-            text = " ".join([summary + paused + hint, *problems[:1]])
+            if report.added and not self._hub.snapshot.status.labels:
+                self.seed_notice.say("The account's folders can give the first labels.")
+            text = " ".join([summary + paused, *problems[:1]])
             self.report.say(text, problems if len(problems) > 1 else None, error=bool(problems))
         elif any((report.added, report.called_junk, report.rescued, report.filing.moved)):
             self._hub.news.emit(summary)

@@ -37,6 +37,7 @@ class SeedDialog(Dialog):
         self.lay_out(
             plain.label("Choose a class for each folder, or type a new one.", wrap=True),
             mapping,
+            self.problem,
             plain.label(
                 "“ham” means only that it is not spam. The labels are marked as imported: your own"
                 " stay, they move no mail, and one undo takes them back. A message in several"
@@ -55,7 +56,11 @@ class SeedDialog(Dialog):
         return {folder: name for folder, name in chosen.items() if name not in ("", _NO_LABEL)}
 
     def _enable(self) -> None:
-        self.confirm.setEnabled(bool(self._mapping()))
+        mapping = self._mapping()
+        self.confirm.setEnabled(bool(mapping))
+        is_alone = len({*mapping.values(), *self._hub.snapshot.status.labels}) == 1
+        advice = "One class alone teaches nothing. Give another folder another, such as ham."
+        self.complain(advice * is_alone)
 
     def _import(self) -> None:
         self._hub.write(methodcaller("seed_labels", self._name, self._mapping()))

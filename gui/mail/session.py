@@ -9,12 +9,14 @@ from PySide6.QtWidgets import QCheckBox, QFrame
 from textclf.display import counted
 from textclf.gui.backend.following import Following
 from textclf.gui.backend.hub import Hub
-from textclf.gui.backend.lanes import Newest
+from textclf.gui.backend.lanes import Call, Newest
 from textclf.gui.backend.worker import unreported
 from textclf.gui.widgets import plain
 from textclf.gui.widgets.boxes import column, row
 from textclf.gui.widgets.notices import button_for
 from textclf.workspace import Curve
+
+_MOST_FOR_A_CURVE = 2000  # labels; it refits on all of them, in competition with the queue
 
 
 class SessionStrip(QFrame):
@@ -43,7 +45,7 @@ class SessionStrip(QFrame):
                 gap=1,
             )
         )
-        self._curve = Following(hub, hub.analyst, methodcaller("learning_curve"), self, rest=6)
+        self._curve = Following(hub, hub.analyst, _quick_curve(), self, rest=6)
         self._curve.answered.connect(self._advise)
         self._offer([])
         self.suggest(None)
@@ -72,6 +74,13 @@ class SessionStrip(QFrame):
         self.twins_box.setVisible(bool(twins))
         self.with_twins.setEnabled(bool(twins))
 
-    def _advise(self, curve: Curve) -> None:
-        self.advice.setText(curve.advice)
-        self.advice.setToolTip(plain.tooltip(curve.estimate))
+    def _advise(self, curve: Curve | None) -> None:
+        self.advice.setText(curve.advice if curve else "Progress says whether more labels help.")
+        self.advice.setToolTip(plain.tooltip(curve.estimate if curve else ""))
+
+
+def _quick_curve() -> Call[Curve | None]:
+    """A lambda, since a function of this module would bring Qt into the lane's process."""
+    return lambda space: (
+        space.learning_curve() if sum(space.status().labels.values()) <= _MOST_FOR_A_CURVE else None
+    )

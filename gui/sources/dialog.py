@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QComboBox, QRadioButton, QWidget
 
+from textclf.gui import theme
 from textclf.gui.backend.hub import Hub
 from textclf.gui.backend.lanes import Newest
 from textclf.gui.sources.columns import ColumnChoice, question
@@ -24,7 +25,7 @@ class ImportDialog(Dialog):
         self._previewed = False
         self.setMinimumWidth(680)
         self.columns, self.folders = ColumnChoice(), FolderMapping()
-        self.as_stated = QRadioButton("As the &source says: a table or an index has labels")
+        self.as_stated = QRadioButton("As the &source says")
         self.from_folders = QRadioButton("By their &folders, mailboxes or Gmail labels")
         self.as_one_class = QRadioButton("All as &one class:")
         self.unlabelled = QRadioButton("Leave them &unlabelled")
@@ -57,6 +58,7 @@ class ImportDialog(Dialog):
             button.clicked.connect(self._on_chosen)
         self.class_name.editTextChanged.connect(self._on_chosen)
         self.columns.changed.connect(self._on_chosen)
+        self.folders.itemChanged.connect(self._on_mapped)
         self.finished.connect(self._looking.drop)
         self._on_chosen()
 
@@ -69,9 +71,16 @@ class ImportDialog(Dialog):
             unlabelled=self.unlabelled.isChecked(),
         )
 
+    def _on_mapped(self) -> None:
+        if self._previewed:  # so it is the user's typing
+            self.from_folders.click()
+
     def _on_chosen(self) -> None:
         self.class_name.setEnabled(self.as_one_class.isChecked())
-        self.folders.setEnabled(self.from_folders.isChecked())
+        in_use = self.from_folders.isChecked()
+        self.folders.setStyleSheet(
+            "" if in_use else f"QTableView {{ color: {theme.muted().name()} }}"
+        )
         if self._previewed and self.columns.isHidden():  # only a table depends on the choices
             self.confirm.setEnabled(self.options.label != "")
             return
@@ -89,6 +98,8 @@ class ImportDialog(Dialog):
             self.folders.setVisible(bool(preview.folders))
             self.from_folders.setVisible(bool(preview.folders) or self.from_folders.isChecked())
             self.columns.setVisible(preview.table is not None)
+            if preview.table is None:
+                self.as_stated.setText("As the &source says: unlabelled, unless it has an index")
         asked = ""
         if preview.table:
             self.columns.show_table(preview.table)

@@ -30,7 +30,7 @@ class DataTab(QFrame):
         self.setObjectName("paper")
         self._hub = hub
         self._lab: Lab | None = None
-        self.columns: RecordTable[ColumnFacts] = RecordTable("Columns", narrowest=80)
+        self.columns: RecordTable[ColumnFacts] = RecordTable("Columns", narrowest=130)
         self.columns.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
         self.rows: RecordTable[int] = RecordTable("Rows", wide_column=None)
         self.notes = plain.label(wrap=True)
@@ -69,7 +69,7 @@ class DataTab(QFrame):
         )
         hint = plain.line("Double-click a row to see the working for it.", muted=True)
         right = column(hint, self.rows, grow=self.rows, margins=(12, 10, 0, 0), gap=6)
-        panes = splitter("table", Qt.Orientation.Horizontal, {panel(left): 390, panel(right): 480})
+        panes = splitter("table", Qt.Orientation.Horizontal, {panel(left): 450, panel(right): 420})
         self._notes = panel(row(self.notes, margins=(16, 6, 12, 6)), "strip")
         self.setLayout(column(self._notes, panes, grow=panes))
         self.rows.opened.connect(self._choose_row)

@@ -1,7 +1,7 @@
 """Times the window with the default model: start-up, key presses, and each feature.
 
 python -m tests.benchmarks.window [--messages N ...] [--presses N] [--keep FOLDER]
-python -m tests.benchmarks.window --workspace FOLDER [--source PATH]
+python -m tests.benchmarks.window --workspace FOLDER [--source PATH] [--only GROUP ...]
 
 Nine in ten messages have a label. Without a display, set QT_QPA_PLATFORM=offscreen.
 """
@@ -21,7 +21,7 @@ from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QSettings, Qt, 
 from PySide6.QtTest import QTest
 
 from tests.benchmarks.mailboxes import labelled_mboxes
-from tests.benchmarks.window_features import tour
+from tests.benchmarks.window_features import GROUPS, tour
 from textclf.gui.app import start_application
 from textclf.gui.mail import listings
 from textclf.gui.window import Window
@@ -69,13 +69,16 @@ def start_times(workspace_folder):
     return start_time("usable", workspace_folder), start_time("empty")
 
 
-def feature_times(workspace_folder, source=None):
-    """A `Timing` for each feature, on a copy. `source` is a file or folder to preview."""
+def feature_times(workspace_folder, source=None, only=GROUPS):
+    """A `Timing` for each feature, on a copy. `source` is a file or folder to preview.
+
+    At 75,000 messages the groups "progress", "files" and "evaluations" take many minutes.
+    """
     with tempfile.TemporaryDirectory() as scratch:
         _start_qt(scratch)
         session = Session(shutil.copytree(workspace_folder, Path(scratch, "copy")))
         try:
-            return list(tour(session, Path(scratch), source))
+            return list(tour(session, Path(scratch), source, only))
         finally:
             session.close()
 
@@ -157,14 +160,14 @@ def _spread(times):
     return f"{1000 * statistics.median(times):.0f} ({1000 * max(times):.0f})"
 
 
-def report(folder, presses, source):
+def report(folder, presses, source, only):
     usable, empty = start_times(folder)
     print(
         f"Usable after {usable:.2f} s, {usable / empty:.1f} times an empty window's {empty:.2f} s."
     )
     print(f"The first explanation shows after {start_time('explained', folder):.2f} s.\n")
     print("| Feature | Seconds | Longest pause, ms | The GUI thread's own work in one, ms |")
-    for feature, seconds, pause, work in feature_times(folder, source):
+    for feature, seconds, pause, work in feature_times(folder, source, only):
         print(f"| {feature} | {seconds:.2f} | {1000 * pause:.0f} | {1000 * work:.0f} |")
     print("\n| List | Pause between keys | Shown, ms (worst) | Learned, ms | Longest pause |")
     session = Session(folder)
@@ -187,18 +190,19 @@ def main():
     parser.add_argument("--keep", type=Path, help="where to keep the workspaces for another run")
     parser.add_argument("--workspace", type=Path, help="time a copy of this one instead")
     parser.add_argument("--source", type=Path, help="mail for the import preview")
+    parser.add_argument("--only", nargs="+", choices=GROUPS, default=GROUPS, help="features")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         _start_qt(scratch)
         if options.workspace:
             copy = shutil.copytree(options.workspace, Path(scratch, "copy"))
-            report(copy, options.presses, options.source)
+            report(copy, options.presses, options.source, options.only)
             return
         for size in options.messages:
             kept = prepared((options.keep or Path(scratch)) / f"workspace-{size}", size)
             print(f"\n{size:,} messages")
             copy = shutil.copytree(kept, Path(scratch, f"copy-{size}"))
-            report(copy, options.presses, options.source or labelled_mboxes(size))
+            report(copy, options.presses, options.source or labelled_mboxes(size), options.only)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ from random import Random
 from typing import NamedTuple
 from unittest.mock import patch
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDialog, QFileDialog
@@ -13,6 +14,7 @@ from PySide6.QtWidgets import QDialog, QFileDialog
 from textclf.gui.mail import listings
 from textclf.workspace import ORDERS, PROTOCOLS
 
+GROUPS = "lists", "words", "progress", "files", "evaluations", "tables", "bulk"
 _TABLE_ROWS = 20_000
 
 
@@ -23,7 +25,7 @@ class Timing(NamedTuple):
     longest_work: float  # the same in the GUI thread's CPU time, which other load does not change
 
 
-def tour(session, scratch, source):
+def tour(session, scratch, source, only):
     view, hub = session.window.view, session.hub
 
     def timed(feature, start, *lanes, done=lambda: True):
@@ -37,13 +39,18 @@ def tour(session, scratch, source):
         assert view.errors.isHidden(), view.errors.text.text()
         return Timing(feature, seconds, session.longest_pause, session.longest_work)
 
-    session.until(lambda: not hub.busy)
-    yield from _lists(view, timed)
-    yield from _pages(view, timed)
-    yield from _files(view, timed, scratch, source)
-    yield from _evaluations(view, timed)
-    yield from _tables(view, timed, scratch)
-    yield from _bulk(view, timed)
+    session.until(lambda: not hub.busy and view.window().isActiveWindow())
+    groups = {
+        "lists": _lists(view, timed),
+        "words": _words(view, timed),
+        "progress": _progress(view, timed),
+        "files": _files(view, timed, scratch, source),
+        "evaluations": _evaluations(view, timed),
+        "tables": _tables(view, timed, scratch),
+        "bulk": _bulk(view, timed),
+    }
+    for name in sorted(only, key=GROUPS.index):
+        yield from groups[name]
 
 
 def _press(view, key):
@@ -65,20 +72,23 @@ def _lists(view, timed):
 
     def search(text):
         pane.filters.search.setText(text)
-        QTest.keyClick(pane.filters.search, "\r")
+        QTest.keyClick(pane.filters.search, Qt.Key.Key_Return)
 
     for feature, text in (("First search", "meeting"), ("Search again", '"thank you" -free')):
         yield timed(feature, lambda text=text: search(text), *lanes)
     yield timed("More like this", lambda: _press(view, "Ctrl+L"), *lanes)
 
 
-def _pages(view, timed):
+def _words(view, timed):
     hub = view.hub
     yield timed("Words page", lambda: view.go_to("Words"), hub.finder)
     words, answers = view.page("Words"), []
     words.table.rows.modelReset.connect(lambda: answers.append(True))
     yield timed("Search the words", lambda: words.search.setText("ing"), done=lambda: answers)
-    yield timed("Progress page", lambda: view.go_to("Progress"), hub.analyst)
+
+
+def _progress(view, timed):
+    yield timed("Progress page", lambda: view.go_to("Progress"), view.hub.analyst)
 
 
 def _files(view, timed, scratch, source):

@@ -100,6 +100,7 @@ def test_connecting_brings_the_mail_and_only_the_keyring_gets_the_password(
     user.until(lambda: user.view.hub.snapshot.status.messages == 1)
     user.type("Ctrl+5")
     assert (user.subjects(), state(user)) == (["Lunch"], "Watching for mail")
+    assert user.sidebar()[mailbox.name] == "1"
     assert list(vault.values()) == [PASSWORD]
     kept = [
         one.read_bytes() for one in tmp_path.rglob("*") if one.is_file() and "shm" not in one.name

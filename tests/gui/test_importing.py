@@ -110,7 +110,7 @@ def test_an_import_is_undone_and_redone(newcomer, letters):
 
 def test_folders_become_the_classes_that_the_user_types(newcomer, workspace, letters):
     newcomer.drop(letters)
-    newcomer.click(newcomer.dialog.from_folders)
+    assert "unlabelled" in newcomer.dialog.as_stated.text()
     folders = newcomer.dialog.folders
     assert folders.classes == {"interesting": "interesting", "new": "new", "spam": "spam"}
     folders.item(0, CLASS).setText("astronomy")

@@ -1,5 +1,6 @@
 from tests.gui.user import held_up, stored_labels
 from tests.made_up import write_mailbox
+from textclf.gui.mail import session
 from textclf.settings import Settings
 from textclf.workspace import ReadOptions
 
@@ -49,6 +50,14 @@ def test_a_session_is_taken_up_after_a_restart(reader, stocked):
     reader.switch(lambda: reader.window.open_folder(stocked.folder))
     assert reader.mail.session.isVisible()
     assert not set(passed) & set(reader.subjects())
+
+
+def test_with_many_labels_a_session_leaves_the_curve_to_the_progress_page(reader, monkeypatch):
+    monkeypatch.setattr(session, "_MOST_FOR_A_CURVE", 5)
+    reader.type("Ctrl+2")
+    assert reader.mail.session.advice.text().startswith("Progress says")
+    reader.type("Ctrl+8")
+    assert "Label more" in reader.view.page("Progress").accuracy.accessibleDescription()
 
 
 def test_the_learning_curve_is_the_engines(user, workspace, tmp_path):

@@ -231,3 +231,12 @@ def test_the_calculator_takes_numbers_as_people_write_them(user, page):
     assert answer.text() == "The answer is treat, at 70.1%."
     retype(user, calculator.fields[0][2], "often")
     assert "not a probability" in calculator.outcome.placeholder.advice.text()
+
+
+def test_undo_and_the_model_of_the_mail_are_off_among_tables(reader, stocked):
+    reader.type("S", "Ctrl+0")
+    reader.type("Ctrl+Z", "Ctrl+T")
+    assert (stocked.status().labels["spam"], stocked.settings.is_textbook) == (4, False)
+    reader.type("Ctrl+5")
+    reader.type("Ctrl+Z")
+    assert stocked.status().labels["spam"] == 3

@@ -1,6 +1,7 @@
 """Explains one message."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -41,7 +42,7 @@ def explain(
     learning: Learning, state: State, message: Message, id_: int | None, progress: Progress
 ) -> Explanation:
     model, bayes = learning.model(state, progress), learning.bayes(state, progress)
-    tokens = tokenise([message], state.settings.stemming)
+    tokens, by_term = _located(message, message.text, state.settings.stemming)
     counted = tokens.counted()
     digested = Digested(counted, examples.patterns_of(state.settings, [message]))
     example, terms = learning.outside(state, digested)
@@ -57,7 +58,7 @@ def explain(
         zip(
             tokens.terms.words(),
             counted.rows.values.tolist(),
-            _places(message, tokens),
+            map(list, by_term),
             strict=True,
         )
     ):
@@ -100,6 +101,13 @@ def _by_term(
             features, split = example.features[group], evidence.features[group]
             attribute(blanked, tokens, found, features, split, weights, leftovers)
     return weights, leftovers
+
+
+@lru_cache(1)  # the window asks three models about each message
+def _located(message: Message, _: str, stemming: str | None) -> tuple[Tokens, list[list[Place]]]:
+    """The text is part of the key, since a reworded message equals its original."""
+    tokens = tokenise([message], stemming)
+    return tokens, _places(message, tokens)
 
 
 def _places(message: Message, tokens: Tokens) -> list[list[Place]]:
