@@ -38,7 +38,8 @@ class ModelChoice(QWidget):
         self._show_stored()
 
     def set_usable(self, usable: bool) -> None:
-        for one in (self, self.textbook, *self._entries.values()):
+        self.setEnabled(usable)
+        for one in (self.textbook, *self._entries.values()):
             one.setEnabled(usable)
 
     def _choose(self, model: str) -> None:

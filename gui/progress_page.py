@@ -38,7 +38,7 @@ class ProgressPage(QFrame):
             charts.addWidget(plain.label(note, wrap=True, muted=True), 1, at)
         parts = self.advice, self.estimate, charts
         self.setLayout(column(*parts, grow=charts, margins=(24, 18, 24, 24), gap=4))
-        self._curve = Following(hub, hub.analyst, methodcaller("learning_curve"), self, rest=3)
+        self._curve = Following(hub, hub.plotter, methodcaller("learning_curve"), self, rest=3)
         self._curve.answered.connect(self._show)
 
     def _show(self, curve: Curve) -> None:

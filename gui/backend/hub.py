@@ -49,6 +49,7 @@ class Hub(QObject):
         self.planner = FarLane("planner", folder, self, waits=False)
         self.finder = FarLane("finder", folder, self)  # searches and the vocabulary
         self.analyst = FarLane("analyst", folder, self)  # whatever may take minutes
+        self.plotter = FarLane("plotter", folder, self)  # the learning curve, which takes longest
         self._settler = FarLane("settler", folder, self)
         self.surveyor = Surveyor(
             FarLane("surveyor", folder, self, waits=False), self.lister, self.report

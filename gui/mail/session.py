@@ -45,7 +45,7 @@ class SessionStrip(QFrame):
                 gap=1,
             )
         )
-        self._curve = Following(hub, hub.analyst, _quick_curve(), self, rest=6)
+        self._curve = Following(hub, hub.plotter, _quick_curve(), self, rest=6)
         self._curve.answered.connect(self._advise)
         self._offer([])
         self.suggest(None)

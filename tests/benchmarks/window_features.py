@@ -88,7 +88,7 @@ def _words(view, timed):
 
 
 def _progress(view, timed):
-    yield timed("Progress page", lambda: view.go_to("Progress"), view.hub.analyst)
+    yield timed("Progress page", lambda: view.go_to("Progress"), view.hub.plotter)
 
 
 def _files(view, timed, scratch, source):
