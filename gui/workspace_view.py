@@ -99,6 +99,8 @@ class WorkspaceView(QWidget):
         count = self._unsaved_count = 1 if self.unsaved.isHidden() else self._unsaved_count + 1
         lost = f"{count:,} changes were" if count > 1 else "The change was"
         self.unsaved.warn(f"{lost} not saved. {cause}")
+        if self.errors.text.text().endswith(cause):
+            self.errors.hide()
 
     def _show_mail(self) -> None:
         if self._stack.currentWidget() is not self.mail:
