@@ -80,6 +80,21 @@ def test_chinese_mail_from_import_to_forgetting(tmp_path):
     assert not [path for path in stored if "café".encode() in path.read_bytes()]
 
 
+def test_a_script_lets_go_of_its_files():
+    done = python(
+        "-c",
+        """
+from textclf.workspace import View, Workspace, scratch_sample
+with scratch_sample() as folder, Workspace(folder) as workspace:
+    for id_ in (1, 2):
+        workspace.forget([id_])
+        workspace.explain(9), workspace.survey(), workspace.words(), workspace.ids(View(like=9))
+assert not folder.exists()
+""",
+    )
+    assert done.returncode == 0, done.stderr.decode(errors="replace")
+
+
 def test_worker_processes_need_no_fork():
     code = "from textclf.workspace.workers import in_order; print(*in_order(abs, range(-9, 0)))"
     assert python("-c", code).stdout.split() == [b"%d" % number for number in range(9, 0, -1)]

@@ -91,7 +91,12 @@ class Core:
         self.close()
 
     def close(self) -> None:
+        self._unmap()
         self._database.close()
+
+    def _unmap(self) -> None:
+        """Lets go of the derived files, which Windows cannot delete while they are mapped."""
+        self._learned = None
 
     def create(self) -> None:
         """Makes the folder now, rather than at the first write."""

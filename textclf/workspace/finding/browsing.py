@@ -59,6 +59,10 @@ class Counts:
 class Browsing(Surveying):
     _likeness: Likeness | None = None
 
+    def _unmap(self) -> None:
+        super()._unmap()
+        self._likeness = None
+
     def status(self) -> Status:
         with self._database.reading():
             state, total = self._learning.state(), messages.count(self._database)

@@ -56,6 +56,7 @@ class Removing(Core):
                 step = self._step("forget", f"Forget {counted(len(doomed), 'message')}")
                 purging.blank(step, doomed)
         if self._database.on_disk:
+            self._unmap()
             try:
                 purging.sweep(self._database)
             except TextclfError as error:
