@@ -8,6 +8,7 @@ from textclf.errors import TextclfError
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
 _TOKEN = re.compile(rf"{_QUOTED}|[{{}}]|%.*|[^\s,{{}}%]+")
+_SPECIAL = re.compile(r"""['"{}%?]""")  # most rows have none of these
 _ESCAPE = re.compile(r"\\(.)")
 _NUMERIC = ("numeric", "real", "integer")
 
@@ -59,6 +60,8 @@ def _unquoted(token: str) -> str:
 
 
 def _row(line: str, types: list[Declared]) -> list[str]:
+    if not _SPECIAL.search(line):
+        return line.replace(",", " ").split()
     tokens = _tokens(line)
     if "{" in tokens[1:]:
         raise TextclfError("gives its rows weights in braces, which no method uses; remove them")

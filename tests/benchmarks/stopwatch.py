@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 class Time(NamedTuple):
     seconds: float
-    processor: float  # seconds, with those of the processes that it started
+    processor: float  # seconds, with those of the processes that it has waited for
 
 
 class Row(NamedTuple):

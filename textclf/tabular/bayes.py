@@ -89,7 +89,8 @@ class Normal:
     def logs(self, cells: Array, itself: Array) -> Array:
         if not self._varies:
             return np.full(itself.shape, np.nan)
-        means, variances = self._curves(cells, itself)
+        rows = slice(None if itself.any() else 1)  # unless left out, all rows meet the same curves
+        means, variances = self._curves(cells[rows], itself[rows])
         with np.errstate(over="ignore"):
             logs: Array = -(
                 np.log(math.tau * variances) + (cells[:, None] - means) ** 2 / variances
