@@ -75,6 +75,13 @@ def test_damage_is_named_left_alone_and_restored(used, run, mailbox, kind):
     assert kept == ([] if kind == "deleted" else [files[folder / FILE_NAME]])
 
 
+def test_garbage_that_sqlite_does_not_notice_is_named_too(used, run):
+    used.close()
+    path = used.folder / FILE_NAME
+    path.write_bytes(path.read_bytes().replace(b"sender TEXT", b"sendeq TEXT"))
+    assert "check --restore" in run("list").err
+
+
 @pytest.mark.parametrize("has_backups", [True, False])
 def test_texts_without_a_source_are_salvaged(used, mailbox, has_backups):
     used.add_text(LONG, "spam")

@@ -1,6 +1,7 @@
 """What all operations on a workspace share."""
 
 import os
+import sqlite3
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +11,7 @@ from textclf.errors import TextclfError
 from textclf.message import Message
 from textclf.settings import Settings
 from textclf.sparse import Array
-from textclf.store import backups, log, messages
+from textclf.store import backups, log, messages, verifying
 from textclf.store.database import FILE_NAME, Database
 from textclf.store.fields import LABELS
 from textclf.store.log import Step
@@ -87,8 +88,13 @@ class Core:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        try:
+            # SQLite hands out some garbled rows without complaint, and they fail further on.
+            if isinstance(error, ValueError | TypeError | LookupError | sqlite3.Error):
+                verifying.verify_structure(self._database)
+        finally:
+            self.close()
 
     def close(self) -> None:
         self._unmap()
