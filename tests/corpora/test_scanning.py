@@ -11,8 +11,7 @@ from tests.corpora.made_up import mail, mailbox, read, subjects, write, zipped
 from textclf.corpora import ReadOptions, read_message
 from textclf.corpora.limits import MAX_MESSAGE_BYTES
 from textclf.errors import TextclfError
-from textclf.store.database import FILE_NAME
-from textclf.store.derived import FOLDER_NAME
+from textclf.store.database import DERIVED, FILE_NAME
 
 FROM_FOLDERS = ReadOptions(labels_from_folders=True)
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs links, pipes and file modes")
@@ -87,8 +86,8 @@ def test_names_that_are_not_utf8_can_be_stored(tmp_path: Path) -> None:
 
 
 def test_files_of_programs_are_skipped(tmp_path: Path) -> None:
-    own = [".DS_Store", ".git/HEAD", "Inbox.msf", FILE_NAME, f"{FILE_NAME}-wal", f"{FOLDER_NAME}/a"]
-    write(tmp_path, dict.fromkeys(own, b"text") | {"1": mail(), f"x/{FOLDER_NAME}/2": mail()})
+    own = [".DS_Store", ".git/HEAD", "Inbox.msf", FILE_NAME, f"{FILE_NAME}-wal", f"{DERIVED}/a"]
+    write(tmp_path, dict.fromkeys(own, b"text") | {"1": mail(), f"x/{DERIVED}/2": mail()})
     found, problems = read(tmp_path)
     assert len(found) == 2
     assert [problem.skipped for problem in problems] == [True] * len(own)

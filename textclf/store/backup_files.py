@@ -48,7 +48,6 @@ class Frame(NamedTuple):
     marks: Rows = ()  # digest, name
     sources: Rows = ()
     tables: dict[str, Rows] | None = None
-    completes: int | None = None  # with so many frames before it in its file, it tells everything
 
     def packed(self) -> bytes:
         compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
@@ -93,18 +92,16 @@ def table_rows(database: Database, name: str) -> Rows:
     return database.rows(f"SELECT {TABLES[name]} FROM {name}")
 
 
-def frames(path: Path) -> list[Frame | None]:
-    """None stands for one that is damaged."""
-    decompressor, found = zstandard.ZstdDecompressor(), list[Frame | None]()
+def frames(path: Path) -> Iterator[Frame]:
+    """Those that are whole."""
+    decompressor = zstandard.ZstdDecompressor()
     for piece in path.read_bytes().split(_SEPARATOR)[1:]:
-        found.append(None)
         with suppress(zstandard.ZstdError, ValueError, TypeError):
             # As a stream, since a damaged header could ask for any amount of memory.
             stream = decompressor.decompressobj()
             packed = stream.decompress(piece)
             if stream.eof:
-                found[-1] = Frame(*msgpack.unpackb(packed, use_list=False))
-    return found
+                yield Frame(*msgpack.unpackb(packed, use_list=False))
 
 
 @dataclass

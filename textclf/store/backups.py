@@ -8,6 +8,7 @@ import os
 import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain, pairwise
 from pathlib import Path
 
 from textclf.errors import TextclfError
@@ -64,7 +65,6 @@ def _append(database: Database, frame: Frame, with_tables: bool) -> tuple[Path, 
     if not existing:
         (database.folder / BACKUPS).mkdir(0o700, exist_ok=True)
         existing = [_generation(database.folder, 0 if frame.after else 1)]
-        frame = frame._replace(completes=None if frame.after else 0)
     with open(existing[-1], "ab", opener=atomic.private) as file:
         start = file.tell()
         return existing[-1], start, start + file.write(frame.packed())
@@ -88,12 +88,12 @@ def _changes(database: Database, after: int) -> Frame:
 def full_copy(database: Database) -> Iterator[Frame]:
     """Inside `reading`."""
     position = log.latest(database).position
-    blank, last, count = Frame(position, position), 0, 0
+    blank, last = Frame(position, position), 0
     sql = "SELECT id FROM messages WHERE id > ? ORDER BY id LIMIT ?"
     while ids := [id_ for (id_,) in database.rows(sql, last, _CHUNK)]:
         yield blank.with_messages(database, ids)
-        last, count = ids[-1], count + 1
-    yield blank.with_tables(database)._replace(completes=count)
+        last = ids[-1]
+    yield blank.with_tables(database)
 
 
 def renew_daily(database: Database) -> None:
@@ -139,9 +139,9 @@ def _failed(folder: Path, error: OSError) -> TextclfError:
     )
 
 
-def _frames(path: Path) -> list[Frame | None]:
+def _frames(path: Path) -> list[Frame]:
     try:
-        return frames(path)
+        return list(frames(path))
     except FileNotFoundError:
         return []
     except OSError as error:
@@ -149,24 +149,19 @@ def _frames(path: Path) -> list[Frame | None]:
 
 
 def read(folder: Path) -> Kept:
-    """From the newest full copy that is whole, or else from all that can be read."""
-    series: list[Frame] = []
-    for path in reversed(generations(folder)):
-        found = _frames(path)
-        series[:0] = filter(None, found)
-        if any(one and one.completes == at and all(found[:at]) for at, one in enumerate(found)):
-            break
+    """All generations in turn, so that an older one tells what a damaged one cannot."""
+    series = (frame for path in generations(folder) for frame in _frames(path))
     kept = waiting(folder)
-    for frame, later in zip(series, [*series[1:], None], strict=False):
+    for frame, later in pairwise(chain(series, [None])):
         # A frame is written before its commit. After a kill, the next starts at the same point.
-        if not (later and later.after == frame.after < frame.through):
+        if frame and not (later and later.after == frame.after < frame.through):
             kept.apply(frame)
     return kept
 
 
 def waiting(folder: Path) -> Kept:
     kept = Kept()
-    for frame in filter(None, _frames(folder / BACKUPS / _WAITING)):
+    for frame in _frames(folder / BACKUPS / _WAITING):
         kept.apply(frame)
     return kept
 

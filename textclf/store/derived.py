@@ -12,7 +12,6 @@ from textclf.store import array_files, atomic, log
 from textclf.store.database import DERIVED, Database
 from textclf.store.log import Mark
 
-FOLDER_NAME = DERIVED
 _SUFFIX = ".arrays"
 _KEPT_UNUSED = 7 * 24 * 3600  # seconds after which a file of other settings is not worth its space
 
@@ -34,7 +33,7 @@ class Derived:
 
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._folder = database.folder / FOLDER_NAME
+        self._folder = database.folder / DERIVED
         self._purge = log.last_purge(database)
 
     def _paths(self) -> list[Path]:

@@ -7,8 +7,7 @@ from collections.abc import Collection
 from textclf.errors import TextclfError
 from textclf.message import Message
 from textclf.store import accounts, backups, log, messages, outlines, salvage
-from textclf.store.database import Database, listed
-from textclf.store.derived import FOLDER_NAME
+from textclf.store.database import DERIVED, Database, listed
 from textclf.store.fields import CONTENTS, FIELDS, LABELS, LOCATIONS, Marks
 from textclf.store.filing_fields import MOVES
 from textclf.store.log import Step
@@ -50,12 +49,13 @@ def blank(step: Step, ids: Collection[int]) -> None:
 
 def sweep(database: Database) -> None:
     """Removes what the blanked rows have left in backups, free pages and derived files."""
+    shutil.rmtree(database.folder / salvage.STAGING, ignore_errors=True)
     try:
         backups.renew(database, alone=True)
         database.compact()
     finally:
         # Only now has every reader of the old rows finished, and with it what it would publish.
-        folder = database.folder / FOLDER_NAME
+        folder = database.folder / DERIVED
         for _ in range(3):  # another program may be writing a file into it
             before = set(folder.glob("*"))
             shutil.rmtree(folder, ignore_errors=True)

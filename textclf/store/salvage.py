@@ -19,6 +19,7 @@ from textclf.store.fields import FIELDS
 from textclf.store.records import unpack
 
 FOLDER_NAME = "damaged"
+STAGING = "restoring"  # the folder in which a new database is built
 NOWHERE = "(salvaged)"  # the location of a message whose own is lost
 _TYPES = {"INTEGER": int, "TEXT": str, "BLOB": bytes}
 _WITHOUT_IDS = ("rules", "marks", "unwanted")

@@ -9,8 +9,7 @@ from typing import NamedTuple, TypeVar
 from textclf.errors import TextclfError
 from textclf.sparse import Array
 from textclf.store import log
-from textclf.store.database import Database
-from textclf.store.derived import FOLDER_NAME
+from textclf.store.database import DERIVED, Database
 from textclf.store.listing import numbers
 from textclf.store.log import Mark
 
@@ -93,7 +92,7 @@ def using(database: Database, name: str, work: Callable[[SearchIndex], Result]) 
 
     The file is opened for each use, since anyone may delete the derived folder in between.
     """
-    path = database.folder / FOLDER_NAME / f"{name}.sqlite"
+    path = database.folder / DERIVED / f"{name}.sqlite"
 
     def attempt() -> Result:
         path.parent.mkdir(0o700, exist_ok=True)

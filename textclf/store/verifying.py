@@ -45,6 +45,9 @@ def verify(database: Database, progress: Progress) -> None:
         last = messages.last_id(database)
         for first in range(1, last + 1, _BATCH):
             ids = range(first, min(first + _BATCH, last + 1))
-            unpack(messages.packed(database, ids))  # each has a checksum
-            messages.summaries(database, ids)
+            try:
+                unpack(messages.packed(database, ids))  # each has a checksum
+                messages.summaries(database, ids)
+            except (ValueError, TypeError, OverflowError) as error:
+                raise database.damaged() from error
             progress("Checking", ids[-1], last)

@@ -13,7 +13,7 @@ from textclf.corpora.records import locate
 from textclf.errors import TextclfError
 from textclf.message import Message
 from textclf.store import listing
-from textclf.store.derived import FOLDER_NAME
+from textclf.store.database import DERIVED
 from textclf.workspace.core import Core
 
 # The desktop picks a program by the extension, and any other might run or render the file.
@@ -43,7 +43,7 @@ class Originals(Core):
             as_eml,  # the email package is slow to import
         )
 
-        copy = self.folder / FOLDER_NAME / f"message-{id_}.eml"
+        copy = self.folder / DERIVED / f"message-{id_}.eml"
         try:
             copy.parent.mkdir(0o700, exist_ok=True)
             with os.fdopen(

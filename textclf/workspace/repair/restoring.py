@@ -25,7 +25,6 @@ from textclf.workspace.repair import waiting
 from textclf.workspace.transfer import reading
 
 _BATCH = 1000  # messages
-_STAGING = "restoring"
 
 
 @dataclass
@@ -62,7 +61,7 @@ class RestoreReport:
 
 def restore(folder: Path, progress: Progress) -> RestoreReport:
     """Until the new database is whole, nothing else in the folder changes."""
-    staging = folder / _STAGING
+    staging = folder / salvage.STAGING
     try:
         shutil.rmtree(staging, ignore_errors=True)
         staging.mkdir(0o700)
@@ -70,6 +69,7 @@ def restore(folder: Path, progress: Progress) -> RestoreReport:
         with closing(Database(staging)) as database:
             job = _Restoring(database, progress)
             job.run(folder)
+            database.value("PRAGMA wal_checkpoint(TRUNCATE)")  # closing would hide a full disk
             if before != _backup_sizes(folder):
                 raise TextclfError(
                     f"Another program is changing {folder}; close it, and restore again."
