@@ -5,19 +5,24 @@ from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 from tests.made_up import CLASSES, examples_of, random_counts, setup
 from tests.shared_data import corpus
 from textclf.errors import TextclfError
-from textclf.evaluation.protocols import stratified_folds
-from textclf.evaluation.texts import population
+from textclf.evaluation.protocols import Population, stratified_folds
+from textclf.models.duplicates import families_of
 from textclf.settings import Settings
 from textclf.workspace import Workspace
 
 
+def population(examples):
+    family = families_of(examples)
+    return Population(examples.ids, examples.classes, setup().names, examples.hashes, family)
+
+
 def test_folds_are_stratified_seeded_and_blind_to_order():
     examples = examples_of(*random_counts(np.random.default_rng(0), 90))
-    folds = stratified_folds(population(examples, setup()), 10, seed=1)
+    folds = stratified_folds(population(examples), 10, seed=1)
     assert (np.bincount(folds * 3 + examples.classes) == 3).all()
     backwards = examples.take(np.arange(90)[::-1])
-    assert (stratified_folds(population(backwards, setup()), 10, seed=1)[::-1] == folds).all()
-    assert (stratified_folds(population(examples, setup()), 10, seed=2) != folds).any()
+    assert (stratified_folds(population(backwards), 10, seed=1)[::-1] == folds).all()
+    assert (stratified_folds(population(examples), 10, seed=2) != folds).any()
 
 
 def test_leave_one_out_equals_as_many_folds_as_rows(filled):

@@ -6,11 +6,10 @@ from typing import cast
 
 import numpy as np
 
-from textclf.evaluation.protocols import STAGE, Population, Predictions
+from textclf.evaluation.protocols import STAGE, Predictions
 from textclf.models.ball_tree import Nearest
 from textclf.models.base import Examples, Model, Setup
 from textclf.models.catalogue import MODEL_TYPES
-from textclf.models.duplicates import families_of
 from textclf.models.neighbours import Neighbours
 from textclf.models.verdicts import Verdicts, judge
 from textclf.progress import Progress, part_of
@@ -19,12 +18,6 @@ from textclf.sparse import Array
 _GROWTH = 1.05  # replay settles each time the labels have grown by this factor
 _BLOCK = 512
 _WORTH_THREADS = 2000  # messages
-
-
-def population(examples: Examples, setup: Setup) -> Population:
-    return Population(
-        examples.ids, examples.classes, setup.names, examples.hashes, families_of(examples)
-    )
 
 
 @dataclass(frozen=True)

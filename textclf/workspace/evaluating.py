@@ -15,10 +15,11 @@ from textclf.evaluation.comparison import Comparison, result_of, titled, zero_r
 from textclf.evaluation.exhibits import Originals, Plot
 from textclf.evaluation.protocols import STAGE, Plan, Population, Split, parted, predict, split
 from textclf.evaluation.report import Evaluation, Result
-from textclf.evaluation.texts import TextLearner, TextSweep, population
+from textclf.evaluation.texts import TextLearner, TextSweep
 from textclf.message import Message
 from textclf.models.base import NO_CLASS, Examples
 from textclf.models.catalogue import MODEL_TYPES, USES_FEATURES
+from textclf.models.duplicates import families
 from textclf.models.verdicts import Verdicts, judge
 from textclf.progress import Progress, part_of, silent
 from textclf.settings import MODELS, Settings
@@ -69,9 +70,10 @@ def _compare(
 
 
 def _population(learning: Learning, state: State, ids: Array, progress: Progress) -> Population:
-    # Bayes's examples come without the margin learner's features, which are slow to derive.
-    plain = learning.examples(state.using(model="bayes"), ids, progress=progress)
-    return population(plain, state.setup)
+    """Without the messages' terms, which leave-one-out never holds all at once."""
+    hashes = messages.hashes(learning.database, ids.tolist())
+    family = families(learning.index(state, progress).sketches(ids - 1), hashes)
+    return Population(ids, state.labels[ids].astype(np.int64), state.setup.names, hashes, family)
 
 
 def _left_out(learning: Learning, title: str, state: State, progress: Progress) -> Evaluation:
@@ -90,9 +92,8 @@ def _by_time(times: Array) -> Array:
 
 
 def _digest(settings: Settings, batch: list[Message]) -> tuple[list[tuple[bytes, str]], Digested]:
-    return [(one.digest, one.subject or one.text[:200]) for one in batch], examples.digest(
-        settings, batch
-    )
+    marks = [(one.digest, one.subject or one.text[:200]) for one in batch]
+    return marks, examples.digest(settings, batch)
 
 
 @dataclass
@@ -177,9 +178,9 @@ def _numbered(state: State, labels: list[str]) -> tuple[Array, tuple[str, ...]]:
     names, numbers, extra = list(state.setup.names), {}, dict[str, int]()
     for label in dict.fromkeys(labels):
         number, name = classes.number_of(state.classes, label), classes.clean_name(label)
-        if number is None and (number := extra.setdefault(name.casefold(), len(names))) == len(
-            names
-        ):
+        if number is None:
+            number = extra.setdefault(name.casefold(), len(names))
+        if number == len(names):
             names.append(name)
         numbers[label] = number
     return np.array([numbers[label] for label in labels], int), tuple(names)
@@ -249,7 +250,7 @@ class Evaluating(Core):
         ((title, state),) = _states(self._learning, [swept]).items()
         taught = self._learning.examples(state, state.labelled, progress=progress)
         learner = TextSweep(taught, state.setup, setting, values)
-        rows = population(taught, state.setup)
+        rows = _population(self._learning, state, state.labelled, progress)
         return tuning.sweep(title, learner, rows, plan, setting, values, progress)
 
     def learning_curves(
@@ -263,7 +264,7 @@ class Evaluating(Core):
         for title, state in _states(self._learning, models).items():
             taught = self._learning.examples(state, state.labelled, progress=progress)
             learners[title] = TextLearner(taught, state.setup)
-        rows = population(taught, state.setup)
+        rows = _population(self._learning, state, state.labelled, progress)
         return tuning.learning_curve(learners, rows, state.setup, plan, progress)
 
     def predictions(self, evaluation: Evaluation) -> Iterator[dict[str, Any]]:
