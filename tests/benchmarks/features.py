@@ -4,33 +4,37 @@ python -m tests.benchmarks.features WORKSPACE [--slow] [--only WORD ...]
 """
 
 import argparse
+import json
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from functools import partial
+from itertools import product
 from pathlib import Path
 
-import numpy as np
-
 from textclf.settings import MODELS, Settings
-from textclf.workspace import ORDERS, View, Workspace
+from textclf.workspace import ORDERS, PROTOCOLS, ReadOptions, View, Workspace
 
 COMMAND, PYTHON = "command line", "Python"
-PAGE = 50
+PAGE, UNLABELLED = 50, 6000
+QUICK_EVALUATIONS = [("loo", "bayes"), ("loo", "knn"), ("holdout", "bayes"), ("cv", "bayes")]
 SEARCHES = {"a word": "money", "a phrase": '"click here" -unsubscribe', "a prefix": "con*"}
 
 
 def _fresh_copy(workspace_folder, folder):
-    """With a tenth of the labels cleared, so that there is a queue. Gives those messages."""
+    """With unlabelled texts for the queue, which need no new settling. Gives their ids."""
     shutil.copytree(workspace_folder, folder, ignore=shutil.ignore_patterns("search*", "survey*"))
+    texts = folder.parent / "unlabelled.jsonl"
     with Workspace(folder) as workspace:
-        if len(unlabelled := workspace.ids(View(labelled=False))) < PAGE:
-            unlabelled = np.sort(workspace.ids())[::10]
-            workspace.label(unlabelled.tolist(), None)
-        workspace.settle()
-    return unlabelled.tolist()
+        ids = workspace.ids()
+        with texts.open("w", encoding="utf-8") as file:
+            for id_ in ids[:: max(10, len(ids) // UNLABELLED)]:
+                words = workspace.message(id_).text.split()
+                print(json.dumps({"text": " ".join(["text", *words[::2]])}), file=file)
+        workspace.add(texts, ReadOptions(text_columns=("text",)))
+        return workspace.ids(View(labelled=False)).tolist()
 
 
 def _command(folder, *arguments):
@@ -39,12 +43,12 @@ def _command(folder, *arguments):
 
 
 def _page(workspace, view):
-    ids = workspace.ids(view)[:PAGE]
-    return workspace.summaries(ids), list(workspace.verdicts(ids))
+    ids, verdicts = workspace.listed(view, PAGE)
+    return workspace.summaries(ids), list(verdicts)
 
 
 def _features(folder, workspace, unlabelled, slow):
-    """Rows of (feature, interface, work). What a row leaves on disk serves the later ones."""
+    """Rows of (feature, interface, work). Later rows use the verdicts that earlier ones leave."""
 
     def both(feature, arguments, work):
         yield feature, COMMAND, partial(_command, folder, *arguments)
@@ -92,15 +96,14 @@ def _features(folder, workspace, unlabelled, slow):
     yield from listing("list by date after a label", "order", "date")
     yield from both("word table after a label", ["words"], partial(workspace.words, limit=PAGE))
     yield from rankings(" after a label")
-    for suffix in ("csv", "jsonl", "xlsx"):
-        file = folder.parent / f"export.{suffix}"
-        yield f"export as {suffix}", COMMAND, partial(_command, folder, "export", file)
+    for suffix, model in product(("csv", "jsonl", "xlsx"), ["bayes", *["combined"] * slow]):
+        arguments = "export", folder.parent / f"export.{suffix}", "--model", model
+        yield f"export as {suffix}, {model}", COMMAND, partial(_command, folder, *arguments)
     yield from both("undo", ["undo"], workspace.undo)
 
-    for protocol in ("loo", "holdout", "cv", "replay"):
-        for model in MODELS if slow else ["bayes", *["knn"] * (protocol == "loo")]:
-            arguments = "evaluate", "--protocol", protocol, "--model", model
-            yield f"evaluate {protocol}, {model}", COMMAND, partial(_command, folder, *arguments)
+    for protocol, model in product(PROTOCOLS, MODELS) if slow else QUICK_EVALUATIONS:
+        arguments = "evaluate", "--protocol", protocol, "--model", model
+        yield f"evaluate {protocol}, {model}", COMMAND, partial(_command, folder, *arguments)
     yield "evaluate loo, bayes", PYTHON, partial(workspace.evaluate, "loo", Settings(model="bayes"))
 
 
@@ -117,7 +120,7 @@ def timed(workspace_folder, slow=False, only=(), clock=time.perf_counter):
 
 
 def measure(workspace_folder, slow=False):
-    """Rows of (feature, interface, seconds). `slow` evaluates every model by every protocol."""
+    """Rows of (feature, interface, seconds). `slow` adds every model and protocol, replay too."""
     return list(timed(workspace_folder, slow))
 
 

@@ -16,8 +16,7 @@ REASONS = {
     "random": "It was picked at random, to measure the accuracy fairly.",
 }
 COVERING_LABELS = 20  # before these, a model's doubts say little
-_RANDOM_EVERY = 10
-_FLAGGED_EVERY = 4
+_TURNS = {"random": 10, "flagged": 4}  # each has one pick in so many
 _COVER_POOL = 1200
 _SHORTLIST = 200  # the most uncertain, among which the picks are kept varied
 _VARIETY = 3.0  # log odds that a pick gives up to avoid a twin of an earlier pick
@@ -52,21 +51,16 @@ def picks(pool: Pool, labelled: Examples, label_count: int) -> Iterator[tuple[in
         "random": iter(pool.random.tolist()),
     }
     given: set[int] = set()
+
+    def is_fresh(row: int, stream: str) -> bool:
+        # A random pick may be a near-duplicate: passing those over would bias the sample.
+        return row not in given and (stream == "random" or family[row] not in seen)
+
     while True:
         turn = label_count + len(given) + 1
-        wanted = ["random"] * (turn % _RANDOM_EVERY == 0) + ["flagged"] * (
-            turn % _FLAGGED_EVERY == 0
-        )
+        wanted = [name for name, every in _TURNS.items() if turn % every == 0]
         offers = ((row, name) for name in (*wanted, reason) for row in streams[name])
-        # A random pick may be a near-duplicate: passing those over would bias the sample.
-        found = next(
-            (
-                one
-                for one in offers
-                if one[0] not in given and (one[1] == "random" or family[one[0]] not in seen)
-            ),
-            None,
-        )
+        found = next((offer for offer in offers if is_fresh(*offer)), None)
         if found is None:
             return
         given.add(found[0])

@@ -67,10 +67,10 @@ class Sessions(Surveying):
             ids = ids[ids < len(state.labels)]
             return np.setdiff1d(ids[state.labels[ids] == NO_CLASS], skipped, assume_unique=True)
 
-        unlabelled = sampling.unlabelled(self._database, _POOL, start)
-        random = open_among(sampling.shuffled(self._database, _RANDOM))[
-            : (limit or _RANDOM) // 5 + 2
-        ]
+        without_label = np.flatnonzero(state.labels == NO_CLASS)
+        unlabelled = sampling.unlabelled(self._database, without_label, _POOL, start)
+        most_random = (limit or _RANDOM) // 5 + 2
+        random = open_among(sampling.shuffled(self._database, _RANDOM))[:most_random]
         flagged = open_among(self._flagged(state))[:_ENOUGH_INTERESTING]
         ids = np.unique(np.concatenate([open_among(unlabelled), random, flagged]))
         gaps = None
@@ -112,11 +112,10 @@ class Sessions(Surveying):
         self._require([id_])
         state = self._learning.state()
         index = self._learning.index(state)
-        others = np.setdiff1d(np.flatnonzero(state.labels == NO_CLASS), [0, id_])
-        near = others[
-            likeness(index.sketches(others - 1), index.sketches(np.array([id_ - 1]))) >= NEAR
-        ]
-        return sorted(set(near.tolist()) - set(messages.absent(self._database, near)))
+        others = np.flatnonzero(state.labels[1:] == NO_CLASS)  # rows of the index
+        own = index.sketches(np.array([id_ - 1]))
+        near = others[likeness(index.sketches(others), own) >= NEAR] + 1
+        return sorted(set(near.tolist()) - {id_, *messages.absent(self._database, near)})
 
     def doubtful(self, settings: Settings | None = None, progress: Progress = silent) -> Array:
         """The labelled messages, those whose label is the most likely to be wrong first."""
@@ -150,19 +149,7 @@ class Sessions(Surveying):
     ) -> Curve:
         """Refits the model on the first so many labels, for a few numbers of labels."""
         learning, state = self._learning, self._learning.state(settings)
-        edited = [id_ for id_, _, _ in log.edits_since(self._database, log.Mark(), LABELS)]
-        turn = np.zeros(max(len(state.labels), max(edited, default=0) + 1), np.int64)
-        turn[edited] = np.arange(len(edited))
-        # An import labels class after class, which no person would.
-        ids = state.labelled
-        given = LABELS.read(self._database, ids.tolist())
-        imported = np.isin(ids, [id_ for id_, label in given.items() if label.origin != USER])
-        ids = ids[
-            np.lexsort(
-                (messages.hashes(self._database, ids.tolist()), np.where(imported, -1, turn[ids]))
-            )
-        ]
-
+        ids = self._in_order_of_labelling(state)
         shuffled = sampling.shuffled(self._database, _RANDOM + _WATCHED)
         shuffled = shuffled[shuffled < len(state.labels)]
         asked = shuffled[~np.isin(shuffled, SKIPPED.ids(self._database))][:_RANDOM]
@@ -178,3 +165,14 @@ class Sessions(Surveying):
             state.setup,
             progress,
         )
+
+    def _in_order_of_labelling(self, state: State) -> Array:
+        edited = [id_ for id_, _, _ in log.edits_since(self._database, log.Mark(), LABELS)]
+        turn = np.zeros(max(len(state.labels), max(edited, default=0) + 1), np.int64)
+        turn[edited] = np.arange(len(edited))
+        # An import labels class after class, which no person would.
+        ids = state.labelled
+        given = LABELS.read(self._database, ids.tolist())
+        imported = np.isin(ids, [id_ for id_, label in given.items() if label.origin != USER])
+        hashes = messages.hashes(self._database, ids.tolist())
+        return ids[np.lexsort((hashes, np.where(imported, -1, turn[ids])))]

@@ -9,7 +9,7 @@ import numpy as np
 from textclf.corpora.maildir import DELIVERED, folder_name
 from textclf.corpora.records import encodable
 from textclf.errors import TextclfError
-from textclf.sparse import Array
+from textclf.sparse import Array, distinct
 
 _MOST_FOLDERS = 20  # of single files; more within one folder count as that one
 _NAMES_IN_AN_ERROR = 10
@@ -40,7 +40,7 @@ def grouped(imported: list[tuple[str, bool, Array]]) -> list[Source]:
         members[folder] += found
     sources = []
     for place, name in _names(list(members)).items():
-        ids = np.unique(np.concatenate(members[place]))
+        ids, _ = distinct(np.concatenate(members[place]))
         sources.append(Source(encodable(name), encodable(str(place)), len(ids), ids))
     return sorted(sources, key=lambda source: source.name.casefold())
 
