@@ -1,7 +1,15 @@
-"""Numbers as people read them, the same in the window and on the command line."""
+"""Numbers and texts as people read them, the same in the window and on the command line."""
 
 import math
+import re
 from collections.abc import Mapping
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Without what steers a terminal, turns the text around, or cannot be encoded."""
+    return _CONTROL.sub("\ufffd", text)
 
 
 def percent(share: float | None) -> str:

@@ -55,3 +55,10 @@ def test_ignoring_is_a_step_that_can_be_undone(taught):
     assert "offer" in terms(taught.words())
     with pytest.raises(TextclfError, match="No message has"):
         taught.ignore("free offer")
+
+
+def test_the_table_is_the_same_in_small_blocks(filled, monkeypatch):
+    whole = filled.words()
+    monkeypatch.setattr("textclf.workspace.finding.words._AT_ONCE", 7)
+    assert len(whole) > 7
+    assert list(filled.each_word()) == whole

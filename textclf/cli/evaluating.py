@@ -45,10 +45,11 @@ def checked_plan(options: Namespace, tests: bool, is_data: Callable[[Path], bool
             raise TextclfError(f"{path} is in a folder that does not exist; choose another file.")
     if tests and (options.sweep or options.learning_curve):
         raise TextclfError("A test set must not choose a setting; sweep or draw curves without it.")
-    if options.sweep and options.protocol == "replay":
-        raise TextclfError("A replay cannot choose a setting; use cv, loo or holdout.")
+    plan = Plan(options.protocol, options.folds, options.seed, options.order, options.held_out)
+    for setting in options.sweep:
+        reports.swept_values(setting, None, plan)
     reports.rows_needed(0.5, options.within)
-    return Plan(options.protocol, options.folds, options.seed, options.order, options.held_out)
+    return plan
 
 
 def is_among(path: Path, sources: Iterable[Path]) -> bool:

@@ -22,13 +22,12 @@ from textclf.cli.terminal import (
     Cell,
     emit,
     emit_all,
-    printable,
     progress_bar,
     say,
     shortened,
     table,
 )
-from textclf.display import counted
+from textclf.display import counted, printable
 from textclf.workspace import (
     ORDERS,
     SESSION_ORDERS,

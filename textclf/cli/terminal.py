@@ -11,9 +11,9 @@ from functools import cache, lru_cache
 from itertools import starmap
 from typing import Any, NamedTuple, TextIO
 
+from textclf.display import printable
 from textclf.progress import Progress, silent
 
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _BREAKS = re.compile("[\t\n\u2028\u2029]")
 _PATIENCE = 0.3  # seconds before work counts as long
 _LINES_AT_ONCE = 200
@@ -28,10 +28,6 @@ class Cell(NamedTuple):
 
 
 Table = Iterable[Sequence[str | Cell]]
-
-
-def printable(text: str) -> str:
-    return _CONTROL.sub("\ufffd", text)
 
 
 def one_line(text: str) -> str:

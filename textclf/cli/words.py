@@ -25,8 +25,8 @@ def _words_options(parser: ArgumentParser) -> None:
 def words(options: Namespace) -> None:
     """Print the word table: counts and probabilities by class."""
     limit = _WORDS if options.limit is None and not options.json else options.limit
-    with Workspace(options.workspace) as workspace, progress_bar() as progress:
-        found = workspace.words(
+    with Workspace(options.workspace) as workspace, progress_bar(options.json) as progress:
+        chosen = workspace.each_word(
             options.class_name,
             limit,
             overridden(workspace.settings, options),
@@ -35,9 +35,11 @@ def words(options: Namespace) -> None:
             offset=options.offset,
             progress=progress,
         )
-    if options.json:
-        emit_all(map(vars, found))
-    elif found:
+        if options.json:
+            emit_all(map(vars, chosen))
+            return
+        found = list(chosen)
+    if found:
         names = list(found[0].count)
         headings = [heading for name in names for heading in (name, f"P(term|{name})")]
         rows = (

@@ -1,11 +1,11 @@
 """One self-contained page of a comparison. It is built as a tree, so all text is escaped."""
 
 import math
-import re
 from collections.abc import Callable, Sequence
 from itertools import cycle
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+from textclf.display import printable
 from textclf.evaluation import curves
 from textclf.evaluation.comparison import Comparison
 from textclf.evaluation.exhibits import Plot, Sheet, number
@@ -24,13 +24,12 @@ svg { font-size: 12px; max-width: 100% }
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
 _WIDTH, _LEFT, _RIGHT, _TOP, _BOTTOM, _LEGEND_ROW = 460, 64, 440, 12, 280, 18
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def _add(parent: Element, tag: str, text: str = "", **attributes: object) -> Element:
     named = {name.strip("_").replace("_", "-"): str(value) for name, value in attributes.items()}
     element = SubElement(parent, tag, named)
-    element.text = _CONTROL.sub("\ufffd", text)
+    element.text = printable(text)
     return element
 
 

@@ -12,7 +12,7 @@ from textclf.evaluation.exhibits import Line, Plot, Sheet, number
 from textclf.evaluation.protocols import Plan
 from textclf.evaluation.report import Regression
 from textclf.evaluation.statistics import rows_needed
-from textclf.evaluation.tuning import SWEEPS, Sweep, tabulated
+from textclf.evaluation.tuning import SWEEPS, Sweep, swept_values, tabulated
 from textclf.workspace.core import PathLike
 
 __all__ = [
@@ -35,6 +35,7 @@ __all__ = [
     "roc",
     "rows_needed",
     "save_report",
+    "swept_values",
     "tabulated",
 ]
 

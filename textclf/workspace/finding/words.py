@@ -1,7 +1,7 @@
 """The word table: Bayes's counts and probabilities for the whole vocabulary."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,6 +25,7 @@ from textclf.workspace.organising import classes
 
 WORD_ORDERS = ("commonest", "telling")
 _NAMED_IN_A_SUMMARY = 3
+_AT_ONCE = 2000  # words
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ def _containing(index: TermIndex, text: str) -> Array:
     return np.concatenate(masks)
 
 
-def table(learning: Learning, state: State, bayes: Bayes, columns: Array) -> list[Word]:
+def _table(learning: Learning, state: State, bayes: Bayes, columns: Array) -> list[Word]:
     present = np.flatnonzero(resized(bayes.sizes, len(state.setup.names)))
     names = [state.setup.names[number] for number in present]
     once_each = Rows.single(columns, np.ones(len(columns), np.int32))
@@ -119,9 +120,34 @@ class Words(Core):
         progress: Progress = silent,
     ) -> list[Word]:
         """A page of the terms that contain `search`, over all classes or for one."""
+        chosen = self.each_word(
+            class_name,
+            limit,
+            settings,
+            search=search,
+            order=order,
+            offset=offset,
+            progress=progress,
+        )
+        return list(chosen)
+
+    def each_word(
+        self,
+        class_name: str | None = None,
+        limit: int | None = None,
+        settings: Settings | None = None,
+        *,
+        search: str = "",
+        order: str = "commonest",
+        offset: int = 0,
+        progress: Progress = silent,
+    ) -> Iterator[Word]:
+        """As `words`, a few at a time: a whole vocabulary of them need not fit in memory."""
         state = self._learning.state(settings)
-        page = self._columns(state, class_name, search, order, progress)[offset:][:limit]
-        return table(self._learning, state, self._learning.bayes(state, progress), page)
+        columns = self._columns(state, class_name, search, order, progress)[offset:][:limit]
+        bayes = self._learning.bayes(state, progress)
+        for first in range(0, len(columns), _AT_ONCE):
+            yield from _table(self._learning, state, bayes, columns[first : first + _AT_ONCE])
 
     def word_count(
         self,

@@ -1,12 +1,11 @@
 """An explanation as one HTML page that runs nothing and loads nothing."""
 
 import html
-import re
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from textclf.display import percent, probability, signed
+from textclf.display import percent, printable, probability, signed
 from textclf.message import Message
 from textclf.models.explanation import TEXT, Explanation, Reason
 from textclf.settings import MODELS
@@ -16,7 +15,6 @@ from textclf.workspace.reasons.walking import walk
 _HEADERS = ("from", "to", "date", "subject")
 _MOST_CLASSES = 6  # the likeliest ones get columns
 _FAINTEST = 0.12
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _HEAD = """<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
@@ -57,7 +55,7 @@ def explanation_html(explanation: Explanation, message: Message) -> str:
 
 
 def _escaped(text: str) -> str:
-    return html.escape(_UNPRINTABLE.sub("\ufffd", text))
+    return html.escape(printable(text))
 
 
 def _tag(name: str, text: str) -> str:
