@@ -206,3 +206,18 @@ def test_shapes_hold_their_points_and_a_click_agrees_with_the_regions(index):
         click = plane.click(*place)
         assert click.working.answer.label == plane.data.names[regions.answers[row, column]]
         assert set(click.rows) <= {row for at in click.searched for row in shapes[at].rows}
+
+
+@pytest.mark.parametrize("scaling", ["range", "none"])
+@pytest.mark.parametrize("size", [1e-9, 1, 1e9])
+def test_a_scan_of_numbers_beside_nominal_values_is_exact(written, scaling, size):
+    random = np.random.default_rng(0)
+    rows = (
+        f"{size * random.integers(9)},{random.choice(list('abc?'))},v{random.integers(60)},{at % 2}"
+        for at in range(200)
+    )
+    train, test = halves(written("x,a,b,class\n" + "\n".join(rows)).data)
+    model = fit(train, TableSettings("knn", scaling=scaling))
+    lengths = model.space.lengths(model.space.points(test.cells)[:, None], model.index.points)
+    nearest = np.argsort(lengths, kind="stable")[:, :5]
+    assert model.nearest(test.cells, 5).rows.tolist() == nearest.tolist()

@@ -12,6 +12,7 @@ CLEAN = "size,colour,kind\n1.5,red,a\n1200.25,blue,b\n?,red,a\n3,?,b\n4,blue,a\n
 FORMS = {
     "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
     "quoted thousands": CLEAN.replace("1200.25", '"1,200.25"'),
+    "full-width digits": CLEAN.replace("1.5", "１．５"),
     "spaces after commas": CLEAN.replace(",", ", "),
     "a title and a remark": f"My plants\n\n{CLEAN}Source: me\n",
     "a padded title": f"My plants,,\n{CLEAN},,\n",
