@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 APPEARANCES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
 
@@ -112,15 +112,14 @@ QLabel[muted="true"] {{ color: {muted}; }}
 """
 
 
-def apply(appearance: str) -> None:
-    application = QApplication.instance()
-    assert isinstance(application, QApplication)
-    system_is_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
+def apply(appearance: str, window: QWidget) -> None:
+    system_is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
     dark = appearance == "dark" or (appearance != "light" and system_is_dark)
     colours = _DARK if dark else _LIGHT
-    if (style := _STYLE.format(**vars(colours))) != application.styleSheet():
-        application.setPalette(_palette(colours))
-        application.setStyleSheet(style)
+    if (style := _STYLE.format(**vars(colours))) != window.styleSheet():
+        QApplication.setPalette(_palette(colours))
+        # The application's own sheet would be applied anew each time a widget is put in another.
+        window.setStyleSheet(style)
 
 
 def wash(colour: str, opacity: float) -> QColor:

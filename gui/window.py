@@ -265,7 +265,7 @@ class Window(QMainWindow):
         self._apply_theme()
 
     def _apply_theme(self) -> None:
-        theme.apply(preferences.appearance())
+        theme.apply(preferences.appearance(), self)
 
 
 def _dropped_paths(event: QDropEvent) -> list[Path]:

@@ -1,6 +1,7 @@
 """Draws a scene within the axes of the window's line chart, and takes clicks and arrow keys."""
 
 import math
+from functools import cache
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
@@ -47,15 +48,21 @@ def draw_mark(
         size *= 1 if corners == 16 else 1.3
     else:
         (corners, turn, waist), size = _FIGURES[0], size * (0.7 + 0.18 * mark)
-    angles = (math.tau * (turn + corner / corners) for corner in range(corners))
-    outline = [
-        at + QPointF(math.sin(angle), -math.cos(angle)) * size * (waist if corner % 2 else 1)
-        for corner, angle in enumerate(angles)
-    ]
     colour = scene.colour(mark)
     painter.setPen(QPen(colour.darker(150) if solid else colour, 1))
     painter.setBrush(colour if solid else Qt.BrushStyle.NoBrush)
-    painter.drawPolygon(QPolygonF(outline))
+    painter.drawPolygon(_outline(corners, turn, waist, size).translated(at))
+
+
+@cache
+def _outline(corners: int, turn: float, waist: float, size: float) -> QPolygonF:
+    angles = (math.tau * (turn + corner / corners) for corner in range(corners))
+    return QPolygonF(
+        [
+            QPointF(math.sin(angle), -math.cos(angle)) * size * (waist if corner % 2 else 1)
+            for corner, angle in enumerate(angles)
+        ]
+    )
 
 
 def _pen(colour: QColor, width: float, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:

@@ -21,7 +21,7 @@ class Dialog(QDialog):
         self.setMinimumWidth(460)
         self.problem = plain.label(wrap=True)
         standard = QDialogButtonBox.StandardButton
-        self.buttons = QDialogButtonBox(standard.Cancel if verb else standard.Close)
+        self.buttons = QDialogButtonBox(standard.Cancel if verb else standard.Close, self)
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
         for one in self.buttons.findChildren(QPushButton):

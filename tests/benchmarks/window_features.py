@@ -71,11 +71,13 @@ def _lists(view, timed):
     yield timed("Jump to the end", lambda: _press(view, "End"), *lanes, hub.guesser)
 
     def search(text):
+        pane.filters.search.setFocus()
         pane.filters.search.setText(text)
         QTest.keyClick(pane.filters.search, Qt.Key.Key_Return)
 
     for feature, text in (("First search", "meeting"), ("Search again", '"thank you" -free')):
         yield timed(feature, lambda text=text: search(text), *lanes)
+    assert pane.filters.text
     yield timed("More like this", lambda: _press(view, "Ctrl+L"), *lanes)
 
 
