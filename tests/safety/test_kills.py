@@ -37,7 +37,7 @@ def prepare(job, folder):
         return
     with Workspace(folder) as workspace:
         workspace.add(write_table(folder.parent / "small.csv", 200, 2), settle=False)
-        for first in range(1, 40 if job != "labelling" else 0):
+        for first in range(1, 40 if job in ("undoing", "restoring") else 0):
             workspace.label(range(first, first + 100), f"class {first % 3}")
     if job == "restoring":
         with (folder / database.FILE_NAME).open("r+b") as file:
@@ -70,6 +70,8 @@ def outcome(folder, model):
         return decided(workspace), workspace.verdicts(np.arange(1, 50), settings).scores
 
 
+# An idle worker may time out just as the next import starts; loky then starts another.
+@pytest.mark.filterwarnings("ignore:A worker stopped")
 @pytest.mark.parametrize("job", JOBS)
 def test_after_a_kill_finishing_equals_a_clean_run(job, tmp_path, monkeypatch, record_property):
     start, model = tmp_path / "start", "combined" if job == "rebuilding" else "bayes"

@@ -8,11 +8,13 @@ import numpy as np
 from textclf.corpora import parse_message
 from textclf.errors import Unsettled
 from textclf.message import Message
-from textclf.models.base import Scores
+from textclf.models.base import Examples, Scores
 from textclf.models.panel import Trial
 from textclf.models.risk import Record
 from textclf.models.verdicts import Verdict, Verdicts, judge
 from textclf.progress import Progress, silent
+from textclf.settings import Settings
+from textclf.sparse import Array
 from textclf.store.database import Database
 from textclf.store.fields import BLOCK
 from textclf.store.senders import sender_of
@@ -49,6 +51,12 @@ class _Ready(Learning):
         return len(state.differences(held.settled_labels) if held else state.labelled)
 
 
+def _tempered(verdicts: Verdicts, judged: Examples) -> Array:
+    """Bayes's scores grow with the length of a message, more than the evidence does."""
+    scores: Array = verdicts.scores / np.sqrt(np.maximum(judged.counts.lengths, 1))[:, None]
+    return scores
+
+
 class Filtering(Core):
     def passing_verdict(self, raw: bytes) -> Verdict:
         """By the combined model as last settled, or else by Bayes, with every label since.
@@ -58,7 +66,8 @@ class Filtering(Core):
         message = parse_message(raw)
         for model in _ATTEMPTS:
             learning = _Ready(self._database)
-            state = learning.state().using(model=model)
+            # Without smoothing, one rare word would make Bayes certain.
+            state = learning.state().using(model=model, smoothing=Settings.smoothing)
             with suppress(Unsettled):
                 return self._ruled(self._judged(learning, state, message), state, message)
         blank = np.full((1, len(state.setup.names)), np.nan)
@@ -70,14 +79,15 @@ class Filtering(Core):
     def _judged(self, learning: Learning, state: State, message: Message) -> Verdicts:
         model = learning.model(state)
         example, _ = learning.outside(state, examples.digest(state.settings, [message]))
-        verdicts = judge(model, as_stored(example, state, self.find(message)), state.setup)
+        example = as_stored(example, state, self.find(message))
+        verdicts = judge(model, example, state.setup)
         if state.settings.model != "bayes":
             return verdicts
         # Bayes is sure of nearly everything, so its own record decides, at the user's risk.
-        ids = state.labelled[:: len(state.labelled) // _TRIAL + 1]
-        scores = learning.verdicts(state, ids, ruled=False).scores
-        record = Record.of(Trial(scores, state.labels[ids], np.ones(len(ids))), state.setup.junk)
-        sure_as = record.sure_as(verdicts.scores, state.settings.risk)
+        known = learning.examples(state, state.labelled[:: len(state.labelled) // _TRIAL + 1])
+        scores = _tempered(judge(model, known, state.setup), known)
+        record = Record.of(Trial(scores, known.classes, np.ones(len(known))), state.setup.junk)
+        sure_as = record.sure_as(_tempered(verdicts, example), state.settings.risk)
         return replace(verdicts, unsure=verdicts.unsure | (sure_as != verdicts.classes))
 
     def _ruled(self, verdicts: Verdicts, state: State, message: Message) -> Verdict:
