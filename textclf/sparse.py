@@ -1,6 +1,6 @@
 """Sparse rows on NumPy alone: importing scipy.sparse takes longer than judging a message."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+
+BLOCK = 1 << 18  # entries whose temporaries stay in the processor's cache
 
 
 def offsets(lengths: Array) -> Array:
@@ -24,6 +26,12 @@ def ranges(starts: Array, lengths: Array) -> Array:
     indices: Array = np.repeat(starts - placed[:-1], lengths)
     indices += np.arange(placed[-1])
     return indices
+
+
+def runs_of(starts: Array, entries: int) -> list[slice]:
+    """Divides rows that have these offsets into runs with about so many entries."""
+    cuts = np.searchsorted(starts, np.arange(entries, starts[-1], entries))
+    return [slice(*run) for run in pairwise(sorted({0, *cuts.tolist(), len(starts) - 1}))]
 
 
 def run_starts(ordered: Array) -> Array:
@@ -110,6 +118,23 @@ class Rows:
         )
 
     @classmethod
+    def without_values(cls, starts: Array, columns: Array) -> "Rows":
+        """Rows that only name columns. Their values take no memory."""
+        return cls(starts, columns, np.empty((len(columns), 0), np.int8))
+
+    @classmethod
+    def filled(cls, lengths: Array, dtype: Any, pieces: Iterable[tuple[Array, "Rows"]]) -> "Rows":
+        """Rows of known lengths, from pieces that each continue the rows that they list."""
+        starts = offsets(lengths)
+        ends = starts[:-1].copy()
+        columns, values = np.empty(starts[-1], np.int32), np.empty(starts[-1], dtype)
+        for rows, piece in pieces:
+            entries = ranges(ends[rows], piece.lengths)
+            columns[entries], values[entries] = piece.columns, piece.values
+            ends[rows] += piece.lengths
+        return cls(starts, columns, values)
+
+    @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array], name: str) -> "Rows":
         return cls(*(arrays[f"{name}.{part}"] for part in ("starts", "columns", "values")))
 
@@ -170,32 +195,61 @@ class Rows:
         if len(rows) and (np.diff(rows) == 1).all():
             return self.between(rows[0], rows[-1] + 1)
         lengths = self.starts[rows + 1] - self.starts[rows]
-        entries = ranges(self.starts[rows], lengths)
-        return Rows(offsets(lengths), self.columns[entries], self.values[entries])
+        starts = offsets(lengths)
+        columns = np.empty(starts[-1], self.columns.dtype)
+        values = np.empty((starts[-1], *self.values.shape[1:]), self.values.dtype)
+        for block in runs_of(starts, BLOCK):
+            entries = ranges(self.starts[rows[block]], lengths[block])
+            placed = slice(starts[block.start], starts[block.stop])
+            columns[placed] = self.columns.take(entries)
+            if values.size:
+                values[placed] = self.values.take(entries)
+        return Rows(starts, columns, values)
 
     def keep(self, entries: Array) -> "Rows":
         """The same rows with only the entries that a mask marks."""
         kept = np.flatnonzero(entries)
-        return Rows(np.searchsorted(kept, self.starts), self.columns[kept], self.values[kept])
+        starts = np.searchsorted(kept, self.starts)
+        return Rows(starts, self.columns.take(kept), self.values.take(kept, axis=0))
 
-    def chunks(self, entries: int) -> Iterator[tuple[slice, "Rows"]]:
+    def chunks(self, entries: int = BLOCK) -> Iterator[tuple[slice, "Rows"]]:
         """Consecutive blocks of about so many entries, which keep temporaries small."""
-        cuts = np.searchsorted(self.starts, np.arange(entries, self.starts[-1], entries))
-        for first, stop in pairwise(sorted({0, *cuts.tolist(), len(self)})):
-            yield slice(first, stop), self.between(first, stop)
+        for block in runs_of(self.starts, entries):
+            yield block, self.between(block.start, block.stop)
+
+    def by_entry(self, work: Callable[["Rows"], Array], dtype: type) -> Array:
+        """One value for each entry, worked out block by block."""
+        found: Array = np.empty(len(self.columns), dtype)
+        for rows, block in self.chunks():
+            found[self.starts[rows.start] : self.starts[rows.stop]] = work(block)
+        return found
+
+    def values_at(self, columns: Array) -> Array:
+        """Of a single row: its value or vector in each of these columns, or zero."""
+        order = np.argsort(self.columns)
+        found = positions(self.columns[order], columns)
+        values = np.zeros((len(columns), *self.values.shape[1:]), self.values.dtype)
+        values[found >= 0] = self.values[order[found[found >= 0]]]
+        return values
+
+    def frequencies(self) -> tuple[Array, Array]:
+        """The columns in use, sorted, and how many rows name each."""
+        total = self.with_values(np.broadcast_to(1, len(self.columns))).total()
+        return total.columns, total.values
 
     def total(self) -> "Rows":
         """The sum of all rows, as one row without zeros."""
-        if self.width <= 4 * len(self.columns):
-            columns, sums = np.arange(self.width), np.zeros(self.width)
-            for _, block in self.chunks(1 << 22):
-                sums += np.bincount(block.columns, block.values, len(sums))
+        dtype = np.int64 if self.values.dtype.kind == "i" else np.float64
+        if (width := self.width) <= 4 * len(self.columns):
+            columns, local = np.arange(width, dtype=np.int32), self
         else:  # a few rows must not cost the width of the vocabulary
-            columns, local = distinct(self.columns)
-            sums = np.bincount(local, self.values, len(columns)).astype(np.float64)
+            columns, places = distinct(self.columns)
+            local = self.with_columns(places)
+        sums = np.zeros(len(columns), dtype)
+        for _, block in local.chunks():
+            np.add.at(sums, block.columns, block.values.astype(dtype))
         used = np.flatnonzero(sums)
-        values = sums[used].astype(np.int64 if self.values.dtype.kind == "i" else np.float64)
-        return Rows.single(columns[used], values)
+        return Rows.single(columns[used], sums[used])
 
     def transposed(self) -> tuple[Array, "Rows"]:
         """The columns in use, sorted, and for each of them a row of the rows that name it."""
@@ -203,3 +257,31 @@ class Rows:
         begins = run_starts(ordered)
         starts = np.append(begins, len(order))
         return ordered[begins], Rows(starts, self.owners()[order], self.values[order])
+
+
+class Growing:
+    """Joins blocks of rows as they come, which takes half the memory that stacking them would."""
+
+    def __init__(self, count: int) -> None:
+        """`count` rows will come."""
+        self._starts, self._count = np.zeros(count + 1, np.int64), 0
+        self._columns: Array = np.empty(0, np.int32)
+        self._values: Array = np.empty(0, np.int8)
+
+    def add(self, block: Rows) -> None:
+        first, count = self._starts[self._count], self._count + len(block)
+        stop = first + len(block.columns)
+        if stop > len(self._columns) or not self._count:
+            # Twice what is expected, since pages that are never touched take no memory.
+            room = stop + 2 * stop * (len(self._starts) - 1 - count) // max(count, 1)
+            columns = np.empty(room, np.int32)
+            values = np.empty((room, *block.values.shape[1:]), block.values.dtype)
+            if first:
+                columns[:first], values[:first] = self._columns[:first], self._values[:first]
+            self._columns, self._values = columns, values
+        self._columns[first:stop], self._values[first:stop] = block.columns, block.values
+        self._starts[self._count : count + 1], self._count = block.starts + first, count
+
+    def rows(self) -> Rows:
+        stop = self._starts[-1]
+        return Rows(self._starts, self._columns[:stop], self._values[:stop])

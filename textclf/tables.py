@@ -4,19 +4,41 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from textclf.sparse import Array, Rows, offsets, positions, ranges
+from textclf.sparse import Array, Rows, positions, ranges
 
 _LARGEST_MATRIX = 1 << 25  # cells
 
 
-class ClassTable:
+class Lookup:
+    """Finds columns in a sorted array of them."""
+
+    def __init__(self, columns: Array) -> None:
+        self.columns = columns
+        self._searched = 0
+        self._places: Array | None = None
+
+    def find(self, columns: Array) -> Array:
+        """The place of each column, or the one after the last."""
+        blank = len(self.columns)
+        if self._places is None:
+            self._searched += len(columns)
+            if not blank or self._searched < self.columns[-1] // 20:
+                found = positions(self.columns, columns)
+                return np.where(found < 0, blank, found)
+            # By now the searches have cost as much as a table that makes them needless.
+            places = np.full(self.columns[-1] + 2, blank, np.int32)
+            places[self.columns] = np.arange(blank)
+            self._places = places
+        return self._places.take(columns, mode="clip")
+
+
+class ClassTable(Lookup):
     """Immutable and sparse, so that it can be mapped from a file at any number of classes."""
 
     def __init__(self, columns: Array, by_class: Rows) -> None:
         """`columns` are sorted, and `by_class` has a row for each and then a blank one."""
-        self.columns, self.by_class = columns, by_class
-        self._searched = 0
-        self._places: Array | None = None
+        super().__init__(columns)
+        self.by_class = by_class
         self._read = 0
         self._matrix: Array | None = None
 
@@ -27,32 +49,11 @@ class ClassTable:
         return cls(columns, rows.and_a_blank())
 
     @classmethod
-    def over(cls, columns: Array, classes: Rows) -> "ClassTable":
-        """From one row per class whose columns are places in `columns`."""
-        places, rows = classes.transposed()
-        lengths = np.zeros(len(columns) + 1, np.int64)
-        lengths[places] = rows.lengths
-        return cls(columns, Rows(offsets(lengths), rows.columns, rows.values))
-
-    @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array], name: str) -> "ClassTable":
         return cls(arrays[name], Rows.from_arrays(arrays, name))
 
     def arrays(self, name: str) -> dict[str, Array]:
         return {name: self.columns, **self.by_class.arrays(name)}
-
-    def find(self, columns: Array) -> Array:
-        """The row of each column, which is the blank one if the table lacks it."""
-        blank = len(self.columns)
-        if self._places is None:
-            self._searched += len(columns)
-            if not blank or self._searched < self.columns[-1] // 20:
-                found = positions(self.columns, columns)
-                return np.where(found < 0, blank, found)
-            # By now the searches have cost as much as a table that makes them needless.
-            self._places = np.full(self.columns[-1] + 2, blank, np.int32)
-            self._places[self.columns] = np.arange(blank)
-        return self._places.take(columns, mode="clip")
 
     def dense(self, rows: Array, classes: int) -> Array:
         """Those rows as a matrix by classes."""
@@ -109,3 +110,12 @@ class Overlay:
         if self._used > 1:
             places = self._places.take(columns, mode="clip")
             dense[:, : self._values.shape[1]] += self._values.take(places, axis=0)
+
+    def sums(self, rows: Rows, classes: int) -> Array:
+        """Of the changes to each row's columns."""
+        sums = np.zeros((len(rows), classes), self._values.dtype)
+        if self._used > 1:
+            places = self._places.take(rows.columns, mode="clip")
+            changed = Rows.without_values(rows.starts, places).keep(places > 0)
+            sums[:, : self._values.shape[1]] = changed.sums(self._values.take(changed.columns, 0))
+        return sums

@@ -32,7 +32,7 @@ def test_finds_what_a_full_scan_finds_after_any_inserts_and_removals(seed, make)
     rng = np.random.default_rng(seed)
     points, queries = make(rng, 400), make(rng, 6)
     points[5], points[6] = points[4], 0
-    tree, stored = BallTree(leaf_size=int(rng.integers(1, 12))), np.zeros(400, bool)
+    tree, stored = BallTree(), np.zeros(400, bool)
     for size in [200, *rng.choice([1, 1, 2, 30], 40)]:
         inserting = size == 200 or rng.random() < 0.6
         ids = rng.permutation(np.flatnonzero(stored != inserting))[:size]
@@ -47,7 +47,7 @@ def test_finds_what_a_full_scan_finds_after_any_inserts_and_removals(seed, make)
 
 def test_prunes_and_serves_many_queries_in_order():
     points = few_dimensions(np.random.default_rng(0), 2000)
-    tree = BallTree(leaf_size=8)
+    tree = BallTree()
     tree.insert(rows_of(points), np.arange(2000), np.arange(2000))
     found = tree.search(rows_of(points[:200]), 2, skipped=np.arange(200))
     expected = -np.sort(-cosine_similarity(points[:200], points))[:, 1:3]
@@ -57,10 +57,10 @@ def test_prunes_and_serves_many_queries_in_order():
 
 def test_copies_score_one_and_ties_go_to_the_smaller_hash():
     point = np.random.default_rng(0).random((1, 50))
-    tree = BallTree(leaf_size=2)
-    tree.insert(rows_of(np.repeat(point, 9, 0)), np.arange(9), -np.arange(9))
+    tree = BallTree()
+    tree.insert(rows_of(np.repeat(point, 300, 0)), np.arange(300), -np.arange(300))
     found = tree.search(rows_of(point), 3)
-    assert found.ids.tolist() == [[8, 7, 6]]
+    assert found.ids.tolist() == [[299, 298, 297]]
     assert found.similarities.tolist() == [[1, 1, 1]]
 
 

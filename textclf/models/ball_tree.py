@@ -1,22 +1,19 @@
 """Exact cosine search over sparse vectors, with insertion and removal."""
 
-import os
 from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from textclf.models.balls import Balls
-from textclf.models.compiling import frozen, quickest
-from textclf.models.tree_kernels import packed, search_balls
+from textclf.models.balls import NO_POINT, Balls
+from textclf.models.compiling import frozen, packed, quickest
+from textclf.models.threads import CORES, side_by_side
+from textclf.models.tree_kernels import search_balls
 from textclf.progress import Progress, silent
-from textclf.sparse import Array, Rows, positions
+from textclf.sparse import Array, Rows
 
-LEAF_SIZE = 32
 _LARGEST_MERGE = 512  # points; this bounds the work of one insertion
-_QUERIES_PER_THREAD = 64
-_REMOVED = -1
+_FEWEST_QUERIES, _MOST_QUERIES = 64, 1000  # that a thread takes at a time
 
 
 @dataclass(frozen=True)
@@ -31,7 +28,49 @@ class Nearest:
 @dataclass
 class _Bough:
     balls: Balls
-    live_ids: Array  # the ids, with removed points marked
+    live_ids: Array  # the ids, with NO_POINT for removed points
+    blanks: list[Array] = field(default_factory=list)  # dense vectors that no search is using
+
+    def search(
+        self,
+        run: Callable[..., int],
+        queries: Rows,
+        barred: Array,
+        tags: Array | None,
+        bests: tuple[Array, ...],
+    ) -> int:
+        balls, ids = self.balls, self.live_ids
+        tags = ids if tags is None else np.where(ids == NO_POINT, NO_POINT, tags[ids])
+        hidden = np.flatnonzero(np.isin(tags, np.append(barred, NO_POINT)))
+        try:
+            dense = self.blanks.pop()
+        except IndexError:
+            dense = np.zeros(len(balls.ranks))
+        compared = run(
+            packed(balls.points),
+            (frozen(balls.scales, np.float64), *_integers(balls.ids, balls.hashes)),
+            (
+                packed(balls.postings, np.uint8),
+                *_integers(balls.cuts),
+                frozen(balls.peaks, np.uint8),
+                frozen(balls.lengths, np.float32),
+                frozen(balls.leaf_lengths, np.float32),
+            ),
+            (
+                *_integers(balls.parents, balls.centres),
+                frozen(balls.reaches, np.float64),
+                *_integers(balls.leaf_nodes),
+            ),
+            (
+                *_integers(queries.starts, balls.ranks_of(queries.columns)),
+                frozen(queries.values, np.float64),
+            ),
+            _integers(hidden, tags[hidden], barred),
+            bests,
+            dense,
+        )
+        self.blanks.append(dense)
+        return compared
 
 
 class BallTree:
@@ -42,10 +81,8 @@ class BallTree:
     A removed point stays in place, marked: the bounds that held with it hold without it.
     """
 
-    def __init__(self, leaf_size: int = LEAF_SIZE) -> None:
-        self._leaf_size = leaf_size
+    def __init__(self) -> None:
         self._boughs: list[_Bough] = []
-        self._scratch: list[Array] = []
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array]) -> "BallTree":
@@ -62,29 +99,32 @@ class BallTree:
         filled = np.flatnonzero(points.lengths)
         if not len(filled):
             return
-        points, ids, hashes = points.take(filled), ids[filled], hashes[filled]
+        starts = np.append(points.starts[filled], points.starts[-1])
+        points = Rows(starts, points.columns, points.values.astype(np.float32, copy=False))
+        ids, hashes = ids[filled].astype(np.int64), hashes[filled]
         while self._boughs:
-            last = self._boughs[-1]
-            if len(last.live_ids) > min(2 * len(ids), _LARGEST_MERGE - len(ids)):
+            last = self._boughs[-1].balls
+            if len(last.points) > min(2 * len(ids), _LARGEST_MERGE - len(ids)):
                 break
-            live = np.flatnonzero(self._boughs.pop().live_ids != _REMOVED)
-            points = Rows.stack([last.balls.points.take(live), points])
-            ids = np.concatenate([last.balls.ids[live], ids])
-            hashes = np.concatenate([last.balls.hashes[live], hashes])
-        points = points.with_values(points.values.astype(np.float32, copy=False))
-        balls = Balls.build(points, ids, hashes, self._leaf_size, progress)
+            live = np.flatnonzero(self._boughs.pop().live_ids != NO_POINT)
+            points = Rows.stack([last.take(live), points])
+            ids = np.concatenate([last.ids[live], ids])
+            hashes = np.concatenate([last.hashes[live], hashes])
+        balls = Balls.build(points, ids, hashes, progress)
         self._boughs.append(_Bough(balls, balls.ids))
 
     def remove(self, ids: Array) -> None:
         for bough in self._boughs:
-            bough.live_ids = np.where(np.isin(bough.live_ids, ids), _REMOVED, bough.live_ids)
+            if (removed := np.isin(bough.live_ids, ids)).any():
+                bough.live_ids = np.where(removed, NO_POINT, bough.live_ids)
 
-    def point(self, id_: int) -> Rows:
-        """A stored point at unit length."""
+    def weights(self, id_: int, columns: Array) -> Array:
+        """Those of a stored point at unit length, in these columns."""
         for bough in self._boughs:
             if len(found := np.flatnonzero(bough.live_ids == id_)):
-                point = bough.balls.points.take(found)
-                return point.with_values(point.values * bough.balls.scales[found])
+                point, wanted = bough.balls.points.take(found), bough.balls.ranks_of(columns)
+                weights: Array = point.values_at(wanted) * bough.balls.scales[found]
+                return weights
         raise KeyError(id_)
 
     def search(
@@ -95,78 +135,25 @@ class BallTree:
         `skipped` gives each query an id to pass over, or -1. With `tags`, which gives each id a
         number, it passes over all points with that number.
         """
-        barred = np.full(len(queries), -1) if skipped is None else skipped.astype(np.int64)
-        boughs = self._boughs
-        if tags is not None:
-            boughs = [
-                _Bough(one.balls, np.where(one.live_ids == _REMOVED, _REMOVED, tags[one.live_ids]))
-                for one in boughs
-            ]
-        # Rounded like the stored points, so that a copy of one scores exactly 1.
-        queries = queries.with_values(queries.values.astype(np.float32))
-        queries = queries.with_values(queries.values / queries.spread(queries.norms()))
+        count = len(queries)
+        barred = np.full(count, NO_POINT) if skipped is None else skipped
+        similarities, hashes = np.zeros((count, k)), np.zeros((count, k), np.int64)
+        ids = np.full((count, k), NO_POINT)
         stored = sum(len(bough.balls.points.columns) for bough in self._boughs)
-        run = quickest(search_balls, len(queries) * (stored / 10 + 200_000))
-        threads = min(os.cpu_count() or 1, len(queries) // _QUERIES_PER_THREAD)
-        threads = 1 if run is search_balls else max(1, threads)
-        width = max([queries.width, *(bough.balls.width for bough in self._boughs)])
-        if len(self._scratch) < threads or len(self._scratch[0]) < width:
-            self._scratch = [np.zeros(width + width // 8) for _ in range(threads)]
+        run = quickest(search_balls, count * (stored / 10 + 200_000))
+        size = min(max(-(-count // CORES), _FEWEST_QUERIES), _MOST_QUERIES)
 
-        def search_share(thread: int) -> Nearest:
-            first, stop = (len(queries) * at // threads for at in (thread, thread + 1))
-            share = queries.between(first, stop)
-            return _search(run, boughs, share, k, barred[first:stop], self._scratch[thread])
+        def search_share(first: int) -> int:
+            rows, share = slice(first, first + size), queries.between(first, first + size)
+            # Rounded like the stored points, so that a copy of one scores exactly 1.
+            share = share.with_values(share.values.astype(np.float32))
+            share = share.with_values(share.values / share.spread(share.norms()))
+            bests = similarities[rows], hashes[rows], ids[rows]
+            return sum(one.search(run, share, barred[rows], tags, bests) for one in self._boughs)
 
-        if threads == 1:
-            return search_share(0)
-        with ThreadPoolExecutor(threads) as pool:
-            shares = list(pool.map(search_share, range(threads)))
-        return Nearest(
-            np.concatenate([share.ids for share in shares]),
-            np.concatenate([share.similarities for share in shares]),
-            sum(share.compared for share in shares),
-        )
-
-
-def _search(
-    run: Callable[..., int],
-    boughs: list[_Bough],
-    queries: Rows,
-    k: int,
-    barred: Array,
-    dense: Array,
-) -> Nearest:
-    similarities = np.zeros((len(queries), k))
-    hashes, ids = np.zeros((len(queries), k), np.int64), np.full((len(queries), k), -1)
-    compared = 0
-    for bough in boughs:
-        balls = bough.balls
-        posting_rows = positions(balls.rare, queries.columns)
-        posting_rows[posting_rows < 0] = len(balls.rare)
-        peak_rows = positions(balls.common, queries.columns)
-        compared += run(
-            packed(balls.points),
-            (
-                frozen(balls.scales, np.float64),
-                frozen(balls.common_lengths, np.float32),
-                *_integers(balls.ids, balls.hashes, bough.live_ids),
-            ),
-            (
-                *_integers(balls.leaf_starts, balls.leaf_nodes),
-                frozen(balls.peaks, np.float32),
-                packed(balls.postings),
-            ),
-            (*_integers(balls.parents, balls.centres), frozen(balls.reaches, np.float64)),
-            (
-                *_integers(queries.starts, queries.columns, posting_rows, peak_rows),
-                frozen(queries.values, np.float64),
-                barred,
-            ),
-            (similarities, hashes, ids),
-            dense,
-        )
-    return Nearest(ids, np.minimum(similarities, 1.0), compared)
+        threads = 1 if run is search_balls else CORES
+        compared = sum(side_by_side(search_share, range(0, count, size), threads))
+        return Nearest(ids, np.minimum(similarities, 1.0), compared)
 
 
 def _integers(*arrays: Array) -> tuple[Array, ...]:

@@ -1,78 +1,87 @@
 """Builds one immutable tree of nested balls over sparse vectors."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from textclf.models.compiling import quickest
-from textclf.models.tree_kernels import add_rows, dot_rows, packed
+from textclf.models.compiling import packed, quickest
+from textclf.models.tree_kernels import LEAF, STEPS, nest_balls
 from textclf.progress import Progress, silent
-from textclf.sparse import Array, Rows, offsets
+from textclf.sparse import Array, Growing, Rows
+from textclf.tables import Lookup
 
-_REFINEMENTS = 3
-_SAMPLE = 256  # points that decide where a large ball is cut
-_SMALLEST_SIDE = 0.2  # of a ball's points: outliers would otherwise make the tree a list
-_COMMON_SHARE, _FEW = 0.1, 16  # of the points; a column that more have is common
+NO_POINT = -1
+_TIERS = (0.01, 0.04, 0.1, 0.25)  # a column is common in a tier if this share of the points have it
+_STAGE = "Building the ball tree"
+_PASSES = 60  # over the points, to nest the balls
 
 
 @dataclass(frozen=True)
 class Balls:
+    """Columns go by their ranks, the most frequent first. Bounds are for points at unit length."""
+
+    columns: Array  # sorted
+    ranks: Array  # of those, and last of any other
     points: Rows  # leaf by leaf
     scales: Array  # 1 / length of each point
-    ids: Array
+    ids: Array  # with NO_POINT to fill the last leaf
     hashes: Array
     parents: Array
     centres: Array  # the point nearest to the ball's mean: a sparse mean has every term in it
-    reaches: Array  # the radius, as the cosine between the centre and the farthest point
-    leaf_starts: Array
+    reaches: Array  # the radius, as a cosine that each point has at least with the centre
     leaf_nodes: Array
-    common: Array  # the columns that many points have, sorted
-    peaks: Array  # by common column and leaf, the largest weight at unit length
-    common_lengths: Array  # of each point, at unit length, in those columns alone
-    rare: Array  # the other columns, sorted
-    postings: Rows  # for each of those, its weight in each point; then one blank row
+    postings: Rows  # for each column, its weight in each point; then one blank row
+    cuts: Array  # for each tier, the number of common columns; the last has none
+    peaks: Array  # by common column and leaf, the largest weight
+    lengths: Array  # by tier and point, in the common columns alone
+    leaf_lengths: Array  # the largest of those by tier and leaf
 
     @classmethod
-    def build(
-        cls, points: Rows, ids: Array, hashes: Array, leaf_size: int, progress: Progress = silent
-    ) -> "Balls":
+    def build(cls, points: Rows, ids: Array, hashes: Array, progress: Progress = silent) -> "Balls":
         """There is at least one point, and none is zero."""
-        scales = 1 / np.concatenate([block.norms() for _, block in points.chunks(1 << 20)])
-        splitter = _Splitter(points, scales)
-        parents: list[int] = []
-        centres, reaches, leaves, leaf_nodes = [], [], [], []
-        pending, placed = [(np.argsort(hashes, kind="stable"), -1)], 0
-        while pending:
-            members, parent = pending.pop()
-            centre, cosines = splitter.centre(members)
-            node = len(parents)
-            parents.append(parent)
-            centres.append(centre)
-            reaches.append(min(cosines.min(), 1.0))
-            if len(members) > leaf_size:
-                halves = splitter.split(members, members[cosines.argmin()])
-                pending += [(half, node) for half in halves]
-            else:
-                leaves.append(members)
-                leaf_nodes.append(node)
-                placed += len(members)
-                progress("Building the ball tree", placed, len(points))
-        order = np.concatenate(leaves)
-        leaf_starts = offsets(np.array([len(leaf) for leaf in leaves]))
+        progress(_STAGE, 0, 2)
+        columns, frequencies = points.frequencies()
+        by_rank = np.argsort(-frequencies, kind="stable")
+        ranks = np.arange(len(columns) + 1, dtype=np.int32)
+        ranks[by_rank] = ranks[:-1].copy()
+        limits = [max(LEAF, share * len(points)) for share in _TIERS]
+        cuts = np.unique([0, *(np.count_nonzero(frequencies > limit) for limit in limits)])[::-1]
+        lookup = Lookup(columns)
+        points = points.with_columns(
+            points.by_entry(lambda block: ranks.take(lookup.find(block.columns)), np.int32)
+        )
+        scales = 1 / np.concatenate([block.norms() for _, block in points.chunks()])
+
+        order = np.argsort(hashes, kind="stable")  # so that the first of any ball are a sample
+        parents, centres, reaches, leaf_nodes = _nest(points, scales, order, cuts[0])
+        progress(_STAGE, 1, 2)
         points, scales = points.take(order), scales[order]
+        pieces = (_postings(first, block) for first, block in _at_unit_length(points, scales))
+        postings = Rows.filled(np.append(frequencies[by_rank], 0), np.uint8, pieces)
+        lengths = np.zeros((len(cuts), len(leaf_nodes) * LEAF), np.float32)
+        for first, block in _at_unit_length(points, scales):
+            for tier, cut in enumerate(cuts[:-1]):
+                block = block.keep(block.columns < cut)
+                lengths[tier, first : first + len(block)] = block.norms()
         return cls(
+            columns,
+            ranks,
             points,
             scales,
-            ids[order].astype(np.int64),
+            np.append(ids[order], np.full(-len(ids) % LEAF, NO_POINT)),
             hashes[order],
-            np.array(parents),
+            parents,
             np.argsort(order)[centres],
-            np.array(reaches),
-            leaf_starts,
-            np.array(leaf_nodes),
-            *_bounds(points, scales, leaf_starts),
+            np.minimum(reaches, 1) * (1 - 1e-5),  # they were summed in single precision
+            leaf_nodes,
+            postings,
+            cuts,
+            _peaks(postings.between(0, cuts[0]), len(leaf_nodes)),
+            lengths,
+            lengths.reshape(len(cuts), -1, LEAF).max(2),
         )
 
     @classmethod
@@ -83,79 +92,51 @@ class Balls:
         return cls(**everything)
 
     def arrays(self) -> dict[str, Array]:
-        plain = {name: value for name, value in vars(self).items() if not isinstance(value, Rows)}
+        plain = {name: one for name, one in vars(self).items() if isinstance(one, np.ndarray)}
         return plain | self.points.arrays("points") | self.postings.arrays("postings")
 
-    @property
-    def width(self) -> int:
-        return int(max(self.common[-1:].sum(), self.rare[-1:].sum())) + 1
+    @cached_property
+    def _lookup(self) -> Lookup:
+        return Lookup(self.columns)
+
+    def ranks_of(self, columns: Array) -> Array:
+        ranks: Array = self.ranks.take(self._lookup.find(columns))
+        return ranks
+
+    def take(self, places: Array) -> Rows:
+        """Points with the columns that they came with."""
+        columns = np.empty_like(self.columns)
+        columns[self.ranks[:-1]] = self.columns
+        points = self.points.take(places)
+        return points.with_columns(columns[points.columns])
 
 
-class _Splitter:
-    def __init__(self, points: Rows, scales: Array) -> None:
-        self._points, self._scales = packed(points), scales
-        self._dense = np.zeros(points.width)
-        work = len(points.columns) * 20 * np.log2(len(points))
-        self._add_rows, self._dot_rows = quickest(add_rows, work), quickest(dot_rows, work)
-
-    def _project(self, members: Array, along: Array, weights: Array) -> Array:
-        """Each member's dot product with a weighted sum of other points, all at unit length."""
-        weights = weights * self._scales[along]
-        self._add_rows(self._points, along, weights, self._dense)
-        dots: Array = self._dot_rows(self._points, members, self._dense)
-        self._add_rows(self._points, along, -weights, self._dense)
-        dots *= self._scales[members]
-        return dots
-
-    def _cosines(self, members: Array, point: int) -> Array:
-        return self._project(members, np.array([point]), np.ones(1))
-
-    def centre(self, members: Array) -> tuple[int, Array]:
-        """The central member, and every member's cosine with it."""
-        sample = members[:_SAMPLE]  # members are in the order of their hashes
-        centre = sample[self._project(sample, sample, np.ones(len(sample))).argmax()]
-        return centre, self._cosines(members, centre)
-
-    def split(self, members: Array, farthest: int) -> tuple[Array, Array]:
-        """Cuts between the farthest point and the one farthest from it, then moves the cut."""
-        sample = members[:_SAMPLE]
-        poles = np.array([farthest, sample[self._cosines(sample, farthest).argmin()]])
-        leaning = self._project(sample, poles, np.array([1.0, -1.0]))
-        side = _cut(leaning, 0.0)
-        for remaining in reversed(range(_REFINEMENTS)):
-            weights = np.where(side, 1 / side.sum(), -1 / (~side).sum())
-            leaning = self._project(sample if remaining else members, sample, weights)
-            sampled = leaning[: len(sample)]
-            side = _cut(leaning, (sampled[side].mean() + sampled[~side].mean()) / 2)
-        return members[side], members[~side]
+def _at_unit_length(points: Rows, scales: Array) -> Iterator[tuple[int, Rows]]:
+    for rows, block in points.chunks():
+        weights = block.values * block.spread(scales[rows].astype(np.float32))
+        yield rows.start, block.with_values(weights)
 
 
-def _cut(leaning: Array, middle: float) -> Array:
-    least = max(1, int(len(leaning) * _SMALLEST_SIDE))
-    below = min(max(int(np.count_nonzero(leaning < middle)), least), len(leaning) - least)
-    side = np.ones(len(leaning), bool)
-    side[np.argpartition(leaning, below)[:below]] = False
-    return side
+def _nest(points: Rows, scales: Array, order: Array, common: int) -> tuple[Array, ...]:
+    """By the common columns alone: those decide how close the bounds are, and fit in the cache."""
+    growing = Growing(len(points))
+    for _, block in _at_unit_length(points, scales):
+        growing.add(block.keep(block.columns < common))
+    rows = growing.rows()
+    nest = quickest(nest_balls, _PASSES * len(rows.columns) + 20_000 * len(rows))
+    nodes: tuple[Array, ...] = nest(packed(rows), order, int(common))
+    return nodes
 
 
-def _bounds(
-    points: Rows, scales: Array, leaf_starts: Array
-) -> tuple[Array, Array, Array, Array, Rows]:
-    unit = points.with_values(points.values * points.spread(scales.astype(np.float32)))
-    frequencies = unit.as_ones().total()
-    common = frequencies.columns[frequencies.values > max(_FEW, _COMMON_SHARE * len(points))]
-    is_common = np.isin(unit.columns, common)
-    rare, postings = unit.keep(~is_common).transposed()
-    unit = unit.keep(is_common)
-    leaves = len(leaf_starts) - 1
-    cells = np.searchsorted(common, unit.columns) * leaves
-    cells += unit.spread(np.repeat(np.arange(leaves), np.diff(leaf_starts)))
-    peaks = np.zeros(len(common) * leaves, np.float32)
-    np.maximum.at(peaks, cells, unit.values)
-    return (
-        common,
-        peaks.reshape(-1, leaves),
-        unit.norms().astype(np.float32),
-        rare,
-        postings.and_a_blank(),
-    )
+def _postings(first: int, block: Rows) -> tuple[Array, Rows]:
+    steps = np.clip(np.ceil(block.values * STEPS), 1, STEPS).astype(np.uint8)
+    columns, rows = block.with_values(steps).transposed()
+    return columns, rows.with_columns(rows.columns + first)
+
+
+def _peaks(postings: Rows, leaves: int) -> Array:
+    peaks = np.zeros(len(postings) * leaves, np.uint8)
+    for rows, block in postings.chunks():
+        cells = block.spread(np.arange(rows.start, rows.stop) * leaves) + block.columns // LEAF
+        np.maximum.at(peaks, cells, block.values)
+    return peaks.reshape(-1, leaves)

@@ -73,6 +73,9 @@ class Examples:
             whole = rows == slice(0, len(self))
             yield rows, self if whole else self.take(np.arange(rows.start, rows.stop))
 
+    def without_features(self) -> "Examples":
+        return replace(self, features=())
+
     def labelled(self) -> "Examples":
         has_class = self.classes != NO_CLASS
         return self if has_class.all() else self.take(np.flatnonzero(has_class))
@@ -164,14 +167,6 @@ def nested(name: str, arrays: Mapping[str, Array]) -> dict[str, Array]:
 def within(arrays: Mapping[str, Array], name: str) -> dict[str, Array]:
     prefix = f"{name}."
     return {key.removeprefix(prefix): one for key, one in arrays.items() if key.startswith(prefix)}
-
-
-def matching(rows: Rows, other: Rows, values: Array) -> Array:
-    """For each entry of one row, the value that goes with the same column of another, or 0."""
-    _, here, there = np.intersect1d(rows.columns, other.columns, True, return_indices=True)
-    found = np.zeros((len(rows.columns), *values.shape[1:]), values.dtype)
-    found[here] = values[there]
-    return found
 
 
 def resized(array: Array, *shape: int) -> Array:

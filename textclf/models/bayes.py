@@ -11,7 +11,6 @@ from textclf.models.base import (
     Examples,
     Scores,
     Setup,
-    matching,
     resized,
     without_own,
 )
@@ -49,6 +48,21 @@ class Bayes:
 
     def arrays(self) -> dict[str, Array]:
         return self.fitted.arrays("counts") | {"sizes": self.sizes, "positions": self.positions}
+
+    def without(self, examples: Examples, setup: Setup) -> "Bayes":
+        """A fitted model less many of its examples, which takes less than fitting the rest."""
+        part, cells = Bayes.fit(examples, setup), self.fitted.by_class
+        taken, classes = part.fitted.by_class, len(setup.names)
+        rows = taken.spread(np.append(self.fitted.find(part.fitted.columns), 0)).astype(np.int64)
+        numbers = cells.owners().astype(np.int64) * classes + cells.columns
+        counts = cells.values.copy()
+        counts[np.searchsorted(numbers, rows * classes + taken.columns)] -= taken.values
+        return Bayes(
+            ClassTable(self.fitted.columns, cells.with_values(counts)),
+            self.sizes - part.sizes,
+            self.positions - part.positions,
+            int(np.count_nonzero(cells.sums(counts))),
+        )
 
     def learn(self, examples: Examples, setup: Setup) -> None:
         self._count(examples, len(setup.names), 1)
@@ -94,7 +108,7 @@ class Bayes:
         own_class = rows.spread(examples.classes)
         own = np.flatnonzero(own_class != NO_CLASS)
         learned = examples.original.counts if examples.original else rows
-        own_counts = matching(rows, learned, learned.values) if examples.original else rows.values
+        own_counts = learned.values_at(rows.columns) if examples.original else rows.values
         own_class, own_count = own_class[own], own_counts[own]
 
         seen = counts.sum(1)[local]
@@ -126,7 +140,7 @@ class Bayes:
     def score(self, examples: Examples, setup: Setup) -> Scores:
         priors = log_priors(self.sizes, examples.classes, setup)
         values = priors.copy()
-        for rows, block in examples.chunks(_CELLS_AT_ONCE // len(setup.names)):
+        for rows, block in examples.without_features().chunks(_CELLS_AT_ONCE // len(setup.names)):
             values[rows] += block.counts.sums(self._weights(block, setup))
         return Scores(values, priors)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from textclf.models.base import NO_CLASS, Evidence, Examples, Scores, Setup, nested, within
+from textclf.models.margin import Margin
 from textclf.models.panel import Panel
 from textclf.models.priors import chosen_priors
 from textclf.models.risk import Record
@@ -37,10 +38,16 @@ class Combined:
         sizes = np.bincount(examples.classes, minlength=len(setup.names))
         coarse = ham_is_coarse(sizes, setup)
         gated = coarse and setup.junk is not None and sizes[setup.junk] > 0
-        main, trial = Panel.fit(_for_main(examples, setup, coarse, gated), setup, progress)
-        gate = None
+        margins = [
+            Margin.fit_with_folds(_for_main(examples, setup, coarse, gated), setup, progress)
+        ]
         if gated:
-            gate, trial = Panel.fit(_for_gate(examples, setup), setup, progress)
+            margins.append(Margin.fit_with_folds(_for_gate(examples, setup), setup, progress))
+        examples = examples.without_features()  # they take more memory than all that follows
+        asked, gate = _for_main(examples, setup, coarse, gated), None
+        main, trial = Panel.fit(asked, *margins[0], setup, progress)
+        if gated:
+            gate, trial = Panel.fit(_for_gate(examples, setup), *margins[1], setup, progress)
         return cls(main, gate, Record.of(trial, setup.junk), coarse)
 
     @classmethod

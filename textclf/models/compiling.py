@@ -13,14 +13,16 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from textclf.sparse import Array
+from textclf.sparse import Array, Rows
 
+Packed = tuple[Array, Array, Array]  # the starts, columns and values of sparse rows
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _WORTH_COMPILING = 100_000_000  # entries visited
 _OPTIONS: Any = {"fastmath": {"reassoc", "contract"}}
 
 _loops: dict[Callable[..., Any], Callable[..., Any]] = {}
+_emitters: dict[Callable[..., Any], Callable[..., None]] = {}
 _compiled: dict[Callable[..., Any], Any] = {}
 _lock = Lock()
 
@@ -30,6 +32,19 @@ def primitive(loop: Callable[..., Any] | None = None) -> Callable[[Function], Fu
 
     def register(function: Function) -> Function:
         _loops[function] = loop or function
+        return function
+
+    return register
+
+
+def vector_primitive(emit: Callable[..., None]) -> Callable[[Function], Function]:
+    """The same for a function of three arrays whose short rows Numba would leave as scalars.
+
+    `emit` gives its loop to Numba as vector operations, which suit any processor.
+    """
+
+    def register(function: Function) -> Function:
+        _loops[function], _emitters[function] = function, emit
         return function
 
     return register
@@ -53,9 +68,18 @@ def quickest(function: Callable[..., Any], work: float) -> Callable[..., Any]:
 
 @cache
 def _teach(function: Callable[..., Any]) -> None:
-    from numba.extending import overload
+    from numba import extending, void
 
-    overload(function, jit_options=_OPTIONS, strict=False)(lambda *_: _loops[function])
+    loop = _loops[function]
+    if emit := _emitters.get(function):
+
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+            typed = zip(signature.args, values, strict=True)
+            emit(builder, *(context.make_array(kind)(context, builder, one) for kind, one in typed))
+
+        emitted = extending.intrinsic(lambda _, a, b, c: (void(a, b, c), generate))
+        loop = lambda a, b, c: emitted(a, b, c)  # noqa: E731
+    extending.overload(function, jit_options=_OPTIONS, strict=False)(lambda *_: loop)
 
 
 def frozen(array: Array, dtype: type) -> Array:
@@ -68,3 +92,7 @@ def frozen(array: Array, dtype: type) -> Array:
 def indices(columns: Array) -> Array:
     """Unsigned, which spares every look-up a test for a negative index."""
     return frozen(columns, np.int32).view(np.uint32)
+
+
+def packed(rows: Rows, dtype: type = np.float32) -> Packed:
+    return frozen(rows.starts, np.int64), indices(rows.columns), frozen(rows.values, dtype)

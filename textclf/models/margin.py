@@ -6,9 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from textclf.models.base import NO_CLASS, Evidence, Examples, Scores, Setup, matching, resized
-from textclf.models.duplicates import families_of
-from textclf.models.margin_solver import GROUP_WEIGHTS, RIDGE, solve_with_folds, squared_lengths
+from textclf.models.base import NO_CLASS, Evidence, Examples, Scores, Setup, resized
+from textclf.models.compiling import frozen, indices, packed, quickest
+from textclf.models.margin_kernels import sum_weights
+from textclf.models.margin_solver import (
+    GROUP_WEIGHTS,
+    RIDGE,
+    Folds,
+    solve_with_folds,
+    squared_lengths,
+)
 from textclf.models.priors import log_priors
 from textclf.progress import Progress, silent
 from textclf.sparse import Array, Rows
@@ -20,7 +27,8 @@ _PLAIN = ("squared_scales", "sizes", "duals", "own_parts")
 # Settling also raises the scales of a new example's features; a longer step anticipates that.
 _OVERSHOOT = 1.5
 _ROUNDING = 1e-4  # what single precision may leave of a weight that has been taken back
-_ENTRIES_AT_ONCE = 1 << 19
+_CELLS_AT_ONCE = 1 << 21
+_PLAIN_WORK = 70_000  # per example and class; see `quickest`
 
 
 @dataclass
@@ -42,26 +50,20 @@ class Margin:
 
     @classmethod
     def fit(cls, examples: Examples, setup: Setup, progress: Progress = silent) -> "Margin":
-        return cls.fit_with_folds(examples, families_of(examples.labelled()), setup, progress)[0]
+        return cls.fit_with_folds(examples, setup, progress)[0]
 
     @classmethod
     def fit_with_folds(
-        cls, examples: Examples, family: Array, setup: Setup, progress: Progress
-    ) -> tuple["Margin", Array, Array]:
-        """Also gives each labelled example's margins without its fold, and that fold."""
-        solution = solve_with_folds(examples, family, setup, progress)
-        taught = examples.labelled()
+        cls, examples: Examples, setup: Setup, progress: Progress = silent
+    ) -> tuple["Margin", Folds]:
+        solution = solve_with_folds(examples, setup, progress)
+        taught = examples.classes != NO_CLASS
+        ids, lengths = examples.ids[taught], squared_lengths(examples)[taught, None]
         by_id = np.zeros((2, examples.ids.max(initial=0) + 1, len(setup.names)), np.float32)
-        by_id[0, taught.ids] = solution.duals
-        by_id[1, taught.ids] = (solution.margins - solution.held_out) / np.maximum(
-            squared_lengths(taught), 1e-9
-        )[:, None]
-        sizes = np.bincount(taught.classes, minlength=len(setup.names))
-        return (
-            cls(solution.weights, solution.squared_scales, sizes, *by_id),
-            solution.held_out,
-            solution.folds,
-        )
+        by_id[0, ids] = solution.duals
+        by_id[1, ids] = (solution.margins - solution.folds.held_out) / np.maximum(lengths, 1e-9)
+        sizes = np.bincount(examples.classes[taught], minlength=len(setup.names))
+        return cls(solution.weights, solution.squared_scales, sizes, *by_id), solution.folds
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array]) -> "Margin":
@@ -71,16 +73,17 @@ class Margin:
     def arrays(self) -> dict[str, Array]:
         return self.fitted.arrays("weights") | {name: getattr(self, name) for name in _PLAIN}
 
+    def _scales(self, rows: Rows, found: Array, group: int) -> tuple[Array, Array]:
+        """Each entry's squared scale, and what gives each row its fixed length."""
+        squared = self.squared_scales.take(found)
+        return squared, GROUP_WEIGHTS[group] / np.sqrt(np.maximum(rows.sums(squared), 1e-30))
+
     def _parts(self, rows: Rows, group: int, classes: int) -> tuple[Array, Array, Array]:
-        """Each entry's weights and squared scale, and what gives each row its fixed length."""
+        """Each entry's weights, and the scales."""
         found = self.fitted.find(rows.columns)
-        weights, squared = self.fitted.dense(found, classes), self.squared_scales.take(found)
+        weights = self.fitted.dense(found, classes)
         self.changes.add_to(weights, rows.columns)
-        return (
-            weights,
-            squared,
-            GROUP_WEIGHTS[group] / np.sqrt(np.maximum(rows.sums(squared), 1e-30)),
-        )
+        return weights, *self._scales(rows, found, group)
 
     def _own(self, by_id: Array, examples: Examples, classes: int) -> Array:
         learned, own = examples.classes != NO_CLASS, np.zeros((len(examples), classes))
@@ -92,10 +95,14 @@ class Margin:
             return self._edited_margins(examples, examples.original, classes)
         own = self._own(self.own_parts, examples, classes)
         margins: Array = -own * squared_lengths(examples)[:, None]
+        run = quickest(sum_weights, _PLAIN_WORK * len(examples) * classes)
+        table = packed(self.fitted.by_class)
         for group, features in enumerate(examples.features):
-            for block, rows in features.chunks(_ENTRIES_AT_ONCE // classes):
-                weights, _, factors = self._parts(rows, group, classes)
-                margins[block] += factors[:, None] * rows.sums(weights)
+            for block, rows in features.chunks(_CELLS_AT_ONCE // classes):
+                found = self.fitted.find(rows.columns)
+                sums = run(table, frozen(rows.starts, np.int64), indices(found), classes)
+                sums = sums + self.changes.sums(rows, classes)
+                margins[block] += self._scales(rows, found, group)[1][:, None] * sums
         return margins
 
     def _edited_margins(self, edited: Examples, original: Examples, classes: int) -> Array:
@@ -104,7 +111,7 @@ class Margin:
         for group, split in enumerate(self.split(original, classes)):
             rows, learned = edited.features[group], original.features[group]
             weights, _, factor = self._parts(learned, group, classes)
-            corrections = matching(rows, learned, split / factor - weights)
+            corrections = learned.with_values(split / factor - weights).values_at(rows.columns)
             weights, _, factor = self._parts(rows, group, classes)
             margins += factor * (weights + corrections).sum(0)
         return margins
@@ -150,7 +157,7 @@ class Margin:
     def _step(self, example: Examples, duals: Array) -> None:
         if duals.any():
             for group, rows in enumerate(example.features):
-                _, squared, factor = self._parts(rows, group, len(duals))
+                squared, factor = self._scales(rows, self.fitted.find(rows.columns), group)
                 self.changes.add(rows.columns, np.outer(squared * factor, duals))
 
     def _scores(self, examples: Examples, margins: Array, setup: Setup) -> Scores:

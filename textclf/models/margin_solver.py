@@ -1,20 +1,19 @@
 """Fits the margin learner on all examples, and once more without each of a few folds."""
 
-import math
-import os
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
 from dataclasses import dataclass
-from threading import Event
+from functools import partial
 
 import numpy as np
 
-from textclf.errors import Cancelled
 from textclf.models import margin_kernels as kernels
 from textclf.models.base import NO_CLASS, Examples, Setup
 from textclf.models.compiling import frozen, indices, quickest
-from textclf.models.duplicates import deal_folds
+from textclf.models.duplicates import deal_folds, families_of
+from textclf.models.margin_scales import Scales
+from textclf.models.threads import CORES, side_by_side
 from textclf.progress import Progress
-from textclf.sparse import Array, Rows
+from textclf.sparse import BLOCK, Array, Rows, offsets
 from textclf.tables import ClassTable
 
 # Words, header terms, runs in the text, runs in the headers, and shapes.
@@ -22,8 +21,18 @@ GROUP_WEIGHTS = np.array([1.0, 0.55, 1.0, 0.55, 0.3])
 RIDGE = 1 / (2 * 5)  # the squared hinge loss with C = 5 adds this to the kernel's diagonal
 FOLDS = 5
 _TOLERANCE, _FOLD_TOLERANCE = 0.03, 0.06  # the root mean square of an epoch's steps, in margins
-_RARITY_POWER = 0.75
-_USUAL_PASSES = 20
+_SAFE_MARGIN = 1.15  # an example beyond it would hardly become a support vector without one fold
+_PLAIN_WORK = 500_000  # an example without compiling takes as long as so many entries with it
+_CACHE_LINE = 64
+
+
+@dataclass(frozen=True)
+class Folds:
+    """By labelled example."""
+
+    family: Array  # of near-duplicates, which share a fold
+    fold: Array
+    held_out: Array  # margins by the model that lacked the fold
 
 
 @dataclass(frozen=True)
@@ -34,8 +43,7 @@ class Solution:
     squared_scales: Array
     duals: Array
     margins: Array
-    held_out: Array  # margins by the model that lacked the example's fold
-    folds: Array
+    folds: Folds
 
 
 def squared_lengths(examples: Examples) -> Array:
@@ -45,142 +53,126 @@ def squared_lengths(examples: Examples) -> Array:
 
 
 class _Problem:
-    def __init__(self, examples: Examples, classes: int) -> None:
-        self.classes, self.labels = classes, examples.classes
-        features, self.diagonal = examples.features, squared_lengths(examples)
-        # Numbering the features in use keeps their weights in the processor's cache.
-        in_use = np.zeros(max(rows.width for rows in features), bool)
-        for rows in features:
-            in_use[rows.columns] = True
-        self.columns = np.arange(len(in_use), dtype=np.int32)
-        if 2 * np.count_nonzero(in_use) < len(
-            in_use
-        ):  # else it would cost a copy of the features, and save little
-            self.columns, numbers = self.columns[in_use], np.zeros(len(in_use), np.int32)
-            numbers[self.columns] = np.arange(len(self.columns))
-            features = tuple(rows.with_columns(numbers[rows.columns]) for rows in features)
-        self.width = len(self.columns)
-        self.groups = tuple(
+    """Its methods take a team: classes that are solved side by side in one table."""
+
+    def __init__(self, examples: Examples, lanes: int) -> None:
+        self._labels, self._lanes = examples.classes, lanes
+        self._diagonal = squared_lengths(examples)
+        features, self._columns = _renumbered(examples.features, lanes)
+        self._width = max(rows.width for rows in features)
+        self._groups = tuple(
             (frozen(rows.starts, np.int64), indices(rows.columns)) for rows in features
         )
-        # The order of the steps must not depend on the order of arrival.
-        self.order = np.argsort(examples.hashes, kind="stable")
-        # Without compiling, each row of each pass costs as much as some thousands of entries.
-        work = 4000 * len(examples) * (FOLDS + 1) * _USUAL_PASSES
-        self.count, self.lengths, self.margins, self.descend = (
-            quickest(kernel, work)
-            for kernel in (kernels.count, kernels.squared_lengths, kernels.margins, kernels.descend)
+        count, self._margins, self._descend = (
+            quickest(kernel, _PLAIN_WORK * len(examples))
+            for kernel in (kernels.count, kernels.margins, kernels.descend)
         )
+        self.threads = 1 if count is kernels.count else CORES
+        self.scales = Scales(self._labels, self._width, partial(count, self._groups))
 
+    @property
+    def columns(self) -> Array:
+        """The features in use, as the examples number them."""
+        used = self.scales.features
+        return used if self._columns is None else self._columns[used]
 
-class _Fit:
-    """The scales of one set of training rows, and then a solution per class."""
-
-    def __init__(self, problem: _Problem, held_out: Array) -> None:
-        self.problem = problem
-        rows = problem.order[~held_out[problem.order]]
-        self.rows = rows[problem.labels[rows] != NO_CLASS]
-        self.squared_scales, self.unseen = feature_scales(problem, rows)
-        lengths = np.sqrt(problem.lengths(problem.groups, self.squared_scales))
-        self.factors = GROUP_WEIGHTS / np.maximum(lengths, 1e-15)
+    def signs(self, team: list[int]) -> Array:
+        return np.where(self._labels[:, None] == team, 1.0, -1.0)
 
     def solve(
-        self, class_: int, duals: Array, tolerance: float, asked: Array
-    ) -> tuple[Array, Array]:
-        """Fills in the duals. Returns the weights, and the margins of the asked rows."""
-        problem, weights = self.problem, np.zeros(self.problem.width, np.float32)
-        signs = np.where(problem.labels == class_, 1.0, -1.0)
-        problem.descend(
-            problem.groups,
-            self.factors,
-            self.squared_scales,
-            problem.diagonal,
-            self.rows,
-            signs,
-            duals,
-            weights,
-            RIDGE,
-            tolerance,
-        )
-        return weights, problem.margins(problem.groups, self.factors, asked, weights)
+        self, team: list[int], squared_scales: Array, rows: Array, duals: Array, tolerance: float
+    ) -> Array:
+        """Improves the duals of these rows, and returns the table."""
+        cells = np.zeros(self._width * self._lanes + _CACHE_LINE, np.float32)
+        first = -cells.ctypes.data % _CACHE_LINE // cells.itemsize  # so no row lies in two lines
+        table = cells[first : first - _CACHE_LINE].reshape(-1, self._lanes)
+        table[self.scales.features, -1] = squared_scales[:-1]
+        about_rows = self._diagonal, rows, self.signs(team), duals
+        self._descend(self._groups, GROUP_WEIGHTS, *about_rows, table, RIDGE, tolerance)
+        return table
+
+    def margins(self, team: list[int], table: Array, rows: Array) -> Array:
+        found: Array = self._margins(self._groups, GROUP_WEIGHTS, rows, table)
+        return found[:, : len(team)]
+
+    def weights(self, team: list[int], table: Array) -> Iterator[tuple[Array, Rows]]:
+        """Pieces of the sparse rows of the features in use."""
+        used = self.scales.features
+        for first in range(0, len(used), BLOCK):
+            dense = table.take(used[first : first + BLOCK], axis=0)[:, : len(team)]
+            nonzero = dense != 0
+            classes = np.broadcast_to(np.array(team, np.int16), dense.shape)[nonzero]
+            rows = Rows(offsets(nonzero.sum(1)), classes, dense[nonzero])
+            yield np.arange(first, first + len(dense), dtype=np.int32), rows
 
 
-def feature_scales(problem: _Problem, rows: Array) -> tuple[Array, float]:
-    """The squared scale of each feature, and that of a feature that no row has.
-
-    A feature counts for more the rarer it is, and the more it leans to one class. Rows without a
-    class help with the first.
-    """
-    by_class, frequencies = [], np.zeros(problem.width, np.int32)
-    for class_ in np.unique(problem.labels[rows]):
-        if class_ != NO_CLASS:
-            counts = np.zeros(problem.width, np.int32)
-            problem.count(problem.groups, rows[problem.labels[rows] == class_], counts)
-            used = np.flatnonzero(counts)
-            by_class.append((used, counts[used].astype(np.float32)))
-            frequencies += counts
-    leaning, total = np.zeros(problem.width, np.float32), frequencies.sum()
-    for used, inside in by_class:
-        if 0 < (share := float(inside.sum(dtype=float) / max(total, 1))) < 1:
-            outside = frequencies[used].astype(np.float32) - inside
-            odds = (inside / share + 2) / (outside / (1 - share) + 2)
-            leaning[used] = np.maximum(leaning[used], np.log(odds))
-    problem.count(problem.groups, rows[problem.labels[rows] == NO_CLASS], frequencies)
-    rarest = math.log(1 + len(rows)) + 1
-    unseen = rarest ** (2 * _RARITY_POWER)
-    idf = rarest - np.log1p(frequencies, dtype=np.float32)
-    squared = np.square(idf**_RARITY_POWER * (1 + leaning))
-    return squared, unseen
+def _renumbered(features: tuple[Rows, ...], lanes: int) -> tuple[tuple[Rows, ...], Array | None]:
+    """Without gaps, if the smaller tables make up for the copy; and then the former numbers."""
+    width = max(rows.width for rows in features)
+    if sum(len(rows.columns) for rows in features) > width * lanes:
+        return features, None
+    in_use = np.zeros(width, bool)
+    for rows in features:
+        in_use[rows.columns] = True
+    columns, numbers = np.flatnonzero(in_use).astype(np.int32), np.zeros(width, np.int32)
+    numbers[columns] = np.arange(len(columns))
+    return tuple(rows.with_columns(numbers[rows.columns]) for rows in features), columns
 
 
-def solve_with_folds(
-    examples: Examples, family: Array, setup: Setup, progress: Progress
-) -> Solution:
-    classes = len(setup.names)
-    problem = _Problem(examples, classes)
+def solve_with_folds(examples: Examples, setup: Setup, progress: Progress) -> Solution:
     taught = np.flatnonzero(examples.classes != NO_CLASS)
     fold_of = np.full(len(examples), -1)
-    fold_of[taught] = deal_folds(examples.labelled(), family, setup.names, FOLDS, 0)
-    present = sorted(np.unique(examples.classes[taught]).tolist(), key=setup.names.__getitem__)
+    labelled = examples.without_features().labelled()
+    family = families_of(labelled)
+    fold_of[taught] = deal_folds(labelled, family, setup.names, FOLDS, 0)
+    # The order of the steps must not depend on the order of arrival.
+    order = taught[np.argsort(labelled.hashes, kind="stable")]
+    present = sorted(np.unique(labelled.classes).tolist(), key=setup.names.__getitem__)
     # With two classes, each one's solution is the other's with the signs turned.
     solved = present[:1] if len(present) == 2 else present
-    duals, margins, held_out = np.zeros((3, classes, len(examples)))
-    whole = _Fit(problem, np.zeros(len(examples), bool))
-    weights = [Rows.single(np.empty(0, int), np.empty(0, np.float32))] * classes
-    stopped = Event()
+    lanes = kernels.LANES[len(solved) >= kernels.LANES[0]]
+    teams = [solved[at : at + lanes - 1] for at in range(0, len(solved), lanes - 1)]
+    problem = _Problem(examples, lanes)
+    duals, margins, held_out = np.zeros((3, len(examples), len(setup.names)))
+    left_out = [np.flatnonzero(fold_of == fold) for fold in np.unique(fold_of[taught])]
+    squared, *fold_scales = side_by_side(
+        problem.scales.squared, [taught[:0], *left_out], problem.threads
+    )
 
-    def solve_whole(class_: int) -> None:
-        dense, margins[class_, taught] = whole.solve(class_, duals[class_], _TOLERANCE, taught)
-        nonzero = np.flatnonzero(dense)
-        weights[class_] = Rows.single(nonzero, dense[nonzero])
+    def solve_whole(team: list[int]) -> list[tuple[Array, Rows]]:
+        found = np.zeros((len(examples), len(team)))
+        table = problem.solve(team, squared, order, found, _TOLERANCE)
+        duals[:, team], margins[np.ix_(taught, team)] = found, problem.margins(team, table, taught)
+        if len(present) == 2:
+            table[:, 1] = -table[:, 0]
+        return list(problem.weights(present if len(present) == 2 else team, table))
 
-    def solve_fold(fold: int) -> None:
-        fit, asked = _Fit(problem, fold_of == fold), np.flatnonzero(fold_of == fold)
-        for class_ in solved:
-            if stopped.is_set():
-                raise Cancelled
-            held_out[class_, asked] = fit.solve(
-                class_, np.zeros(len(examples)), _FOLD_TOLERANCE, asked
-            )[1]
+    def solve_fold(job: tuple[list[int], Array, Array]) -> None:
+        """Starts from the whole solution, and with only the examples that matter to that."""
+        team, asked, scales = job
+        needed = (problem.signs(team) * margins[:, team] < _SAFE_MARGIN).any(1)
+        needed[asked] = False
+        start = np.ascontiguousarray(duals[:, team])
+        table = problem.solve(team, scales, order[needed[order]], start, _FOLD_TOLERANCE)
+        held_out[np.ix_(asked, team)] = problem.margins(team, table, asked)
 
-    with ThreadPoolExecutor(1 if problem.descend is kernels.descend else os.cpu_count()) as pool:
-        jobs = [pool.submit(solve_whole, class_) for class_ in solved]
-        jobs += [pool.submit(solve_fold, fold) for fold in np.unique(fold_of[taught])]
-        try:
-            for done, job in enumerate(jobs):
-                progress("Fitting the margin", done, len(jobs))
-                job.result()
-        finally:
-            stopped.set()
-            pool.shutdown(cancel_futures=True)
+    jobs = [(team, *fold) for team in teams for fold in zip(left_out, fold_scales, strict=True)]
+    report = partial(progress, "Fitting the margin")
+    pieces, steps = [], len(teams) + len(jobs)
+    report(0, steps)
+    for done, found in enumerate(side_by_side(solve_whole, teams, problem.threads), 1):
+        pieces += found
+        report(done, steps)
+    for done, _ in enumerate(side_by_side(solve_fold, jobs, problem.threads), len(teams) + 1):
+        report(done, steps)
 
-    duals *= np.where(examples.classes == np.arange(classes)[:, None], 1, -1)
+    duals *= problem.signs(list(range(len(setup.names))))
     if len(present) == 2:
-        first, second = present
-        weights[second] = weights[first].with_values(-weights[first].values)
         for by_class in (duals, margins, held_out):
-            by_class[second] = -by_class[first]
-    table = ClassTable.over(problem.columns, Rows.stack(weights))
-    squared = np.append(whole.squared_scales, np.float32(whole.unseen))
-    duals, margins, held_out = duals.T[taught], margins.T[taught], held_out.T[taught]
-    return Solution(table, squared, duals, margins, held_out, fold_of[taught])
+            by_class[:, present[1]] = -by_class[:, present[0]]
+    lengths = np.zeros(len(squared), np.int64)
+    for rows, piece in pieces:
+        lengths[rows] += piece.lengths
+    table = ClassTable(problem.columns, Rows.filled(lengths, np.float32, pieces))
+    folds = Folds(family, fold_of[taught], held_out[taught])
+    return Solution(table, squared, duals[taught], margins[taught], folds)

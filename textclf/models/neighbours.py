@@ -9,7 +9,7 @@ from textclf.models.ball_tree import BallTree, Nearest
 from textclf.models.base import NO_CLASS, Evidence, Examples, Scores, Setup, Voter, resized
 from textclf.models.priors import log_priors
 from textclf.progress import Progress, silent
-from textclf.sparse import Array, Rows, positions
+from textclf.sparse import Array, Rows
 
 
 @dataclass
@@ -24,11 +24,12 @@ class Neighbours:
     @classmethod
     def fit(cls, examples: Examples, setup: Setup, progress: Progress = silent) -> "Neighbours":
         """Examples without a class count towards the idf only."""
-        counts = examples.counts
-        frequencies = np.bincount(counts.columns, minlength=counts.width + 1)
+        used, counted = examples.counts.frequencies()
+        frequencies = np.zeros(used.max(initial=-1) + 2)
+        frequencies[used] = counted
         idf = np.log((1 + len(examples)) / (1 + frequencies)) + 1
         model = cls(BallTree(), idf.astype(np.float32), np.empty(0, np.int16), np.empty(0, int))
-        model.learn(examples.labelled(), setup, progress)
+        model.learn(examples.without_features().labelled(), setup, progress)
         return model
 
     @classmethod
@@ -39,12 +40,13 @@ class Neighbours:
         return self.tree.arrays() | {"idf": self.idf, "classes": self.classes, "sizes": self.sizes}
 
     def vectors(self, counts: Rows, setup: Setup) -> Rows:
-        weights = counts.values.astype(np.float32)
-        if setup.settings.vectors == "tfidf":
-            np.log(weights, out=weights)
-            weights += 1
-            weights *= self.idf.take(counts.columns, mode="clip")
-        return counts.with_values(weights)
+        def weights(block: Rows) -> Array:
+            if setup.settings.vectors != "tfidf":
+                return block.values
+            logs: Array = np.log(block.values, dtype=np.float32)
+            return (1 + logs) * self.idf.take(block.columns, mode="clip")
+
+        return counts.with_values(counts.by_entry(weights, np.float32))
 
     def learn(self, examples: Examples, setup: Setup, progress: Progress = silent) -> None:
         vectors = self.vectors(examples.counts, setup)
@@ -108,10 +110,7 @@ class Neighbours:
             if id_ >= 0
         ]
         for voter in voters:
-            point = self.tree.point(voter.id)
-            order = np.argsort(point.columns)
-            found = positions(point.columns[order], query.columns)
-            products = np.where(found >= 0, point.values[order][found] * query.values, 0)
+            products = self.tree.weights(voter.id, query.columns) * query.values
             weights[:, voter.class_] += voter.share * products / products.sum()
         scores = self._scores(example, nearest, shares, setup)
         return Evidence(scores, np.zeros(len(setup.names)), weights, voters=voters)

@@ -1,18 +1,19 @@
 """The three witnesses on one question, and the weights that join them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from textclf.models.base import Evidence, Examples, Scores, Setup, nested, resized, within
 from textclf.models.bayes import Bayes
-from textclf.models.duplicates import families_of
 from textclf.models.fusion import WITNESSES, fit_fusion
 from textclf.models.margin import Margin
+from textclf.models.margin_solver import Folds
 from textclf.models.neighbours import Neighbours
 from textclf.models.periods import shared_period
 from textclf.models.priors import log_priors
+from textclf.models.threads import in_background
 from textclf.progress import Progress
 from textclf.sparse import Array
 
@@ -40,33 +41,28 @@ class Panel:
     prior_shift: Array  # from the counted prior to that of the period that all classes cover
 
     @classmethod
-    def fit(cls, examples: Examples, setup: Setup, progress: Progress) -> tuple["Panel", Trial]:
+    def fit(
+        cls, examples: Examples, margin: Margin, folds: Folds, setup: Setup, progress: Progress
+    ) -> tuple["Panel", Trial]:
         """Examples without a class only tell which terms are common."""
         setup, taught, classes = _counted(setup), examples.labelled(), len(setup.names)
-        family = families_of(taught)
-        margin, held_out, folds = Margin.fit_with_folds(examples, family, setup, progress)
-        taught = replace(taught, features=())
-        bayes, knn = Bayes.fit(taught, setup), Neighbours.fit(examples, setup, progress)
-
+        family = folds.family
         current = shared_period(taught.times, taught.classes == setup.junk)
         importance = current / np.maximum(np.bincount(family, current), 1)[family]
         mix = np.bincount(taught.classes, importance, classes)
-        prior_shift = np.log(np.maximum(mix, 1) / np.maximum(bayes.sizes, 1))
+        prior_shift = np.log(np.maximum(mix, 1) / np.maximum(margin.sizes, 1))
         chosen = np.flatnonzero(current)
         chosen = np.sort(chosen[np.argsort(taught.hashes[chosen], kind="stable")[:_SAMPLE]])
         sample = taught.take(chosen)
 
-        inputs = np.zeros((len(sample), classes, len(WITNESSES)))
-        inputs[..., 0] = held_out[chosen]
-        for fold in np.unique(folds[chosen]):
-            progress("Calibrating", int(fold), int(folds.max()) + 2)
-            rows = np.flatnonzero(folds[chosen] == fold)
-            without = Bayes.fit(taught.take(np.flatnonzero(folds != fold)), setup)
-            scores = _bayes_scores(without, sample.take(rows).unlabelled(), setup)
-            inputs[rows, :, 1] = np.where(without.sizes, scores, np.nan)
-        family_by_id = np.zeros(taught.ids.max(initial=0) + 1, np.int64)
-        family_by_id[taught.ids] = family
-        inputs[..., 2] = knn.votes(sample, setup, family_by_id)
+        with in_background(_bayes_with_folds, taught, folds.fold, chosen, setup) as bayes_fitted:
+            knn = Neighbours.fit(examples, setup, progress)
+            progress("Calibrating", 0, 1)
+            family_by_id = np.zeros(taught.ids.max(initial=0) + 1, np.int64)
+            family_by_id[taught.ids] = family
+            votes = knn.votes(sample, setup, family_by_id)
+            bayes, scores = bayes_fitted()
+        inputs = np.stack([folds.held_out[chosen], scores, votes], axis=2)
         weights, offsets = fit_fusion(inputs, sample.classes, importance[chosen])
         trial = Trial(inputs @ weights + offsets, sample.classes, importance[chosen])
         return cls(margin, bayes, knn, weights, offsets, prior_shift), trial
@@ -143,6 +139,19 @@ def _bayes_weights(bayes: Bayes, examples: Examples, setup: Setup) -> Array:
 
 def _bayes_scores(bayes: Bayes, examples: Examples, setup: Setup) -> Array:
     scores = np.zeros((len(examples), len(setup.names)))
-    for rows, block in replace(examples, features=()).chunks(_ENTRIES_AT_ONCE // len(setup.names)):
+    for rows, block in examples.without_features().chunks(_ENTRIES_AT_ONCE // len(setup.names)):
         scores[rows] = block.counts.sums(_bayes_weights(bayes, block, setup))
     return scores
+
+
+def _bayes_with_folds(
+    taught: Examples, fold_of: Array, chosen: Array, setup: Setup
+) -> tuple[Bayes, Array]:
+    """The model of all examples, and the chosen ones' scores without their folds."""
+    bayes, scores = Bayes.fit(taught, setup), np.zeros((len(chosen), len(setup.names)))
+    for fold in np.unique(fold_of[chosen]):
+        rows = np.flatnonzero(fold_of[chosen] == fold)
+        without = bayes.without(taught.take(np.flatnonzero(fold_of == fold)), setup)
+        found = _bayes_scores(without, taught.take(chosen[rows]).unlabelled(), setup)
+        scores[rows] = np.where(without.sizes, found, np.nan)
+    return bayes, scores

@@ -109,7 +109,7 @@ class _Joined:
         )
         hashes = np.concatenate([hashes for hashes, _, _ in self._found])
         rows = Rows.tally(owners, hashes, self.count, _BITS)
-        return rows.with_columns(rows.columns + (self.group << _BITS)).as_ones()
+        return Rows.without_values(rows.starts, rows.columns + (self.group << _BITS))
 
     def occurrences(self) -> Occurrences:
         passages, starts, ends = [], [], []

@@ -1,6 +1,6 @@
 """Turns messages, stored or not, into what the models take."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -11,7 +11,7 @@ from textclf.models.base import Examples
 from textclf.models.catalogue import USES_FEATURES
 from textclf.progress import Progress, silent
 from textclf.settings import Settings
-from textclf.sparse import Array, Rows
+from textclf.sparse import BLOCK, Array, Growing, Rows
 from textclf.store import messages
 from textclf.store.database import Database
 from textclf.store.records import unpack
@@ -56,11 +56,17 @@ def digest(settings: Settings, batch: Sequence[Message]) -> Digested:
     return Digested(count_terms(batch, settings.stemming), patterns_of(settings, batch))
 
 
-def _features(counts: Rows, fields: Array, found: tuple[Rows, ...]) -> tuple[Rows, ...]:
-    if not found:
-        return ()
-    words = counts.as_ones().with_columns(counts.columns + patterns.WIDTH)
-    return words.keep(fields == 0), words.keep(fields != 0), *found
+def _word_groups(counts: Rows, fields: Array) -> tuple[Rows, Rows]:
+    words = Rows.without_values(counts.starts, counts.columns + patterns.WIDTH)
+    return words.keep(fields == 0), words.keep(fields != 0)
+
+
+def _joined(blocks: Iterable[tuple[Rows, ...]], count: int, groups: int) -> tuple[Rows, ...]:
+    joined = [Growing(count) for _ in range(groups)]
+    for block in blocks:
+        for growing, rows in zip(joined, block, strict=True):
+            growing.add(rows)
+    return tuple(growing.rows() for growing in joined)
 
 
 def _wanted(settings: Settings, fields: Array, is_ignored: Array) -> Array:
@@ -75,8 +81,19 @@ def outside(index: TermIndex, settings: Settings, digested: Digested) -> tuple[E
     if not wanted.all():
         rows = rows.keep(wanted[rows.columns])
     counts = rows.with_columns(index.columns_of(terms)[rows.columns])
-    fields = terms.fields[rows.columns] if digested.patterns else rows.columns
-    return Examples.new(counts, _features(counts, fields, digested.patterns)), rows.columns
+    words = _word_groups(counts, terms.fields[rows.columns]) if digested.patterns else ()
+    return Examples.new(counts, (*words, *digested.patterns)), rows.columns
+
+
+def _pattern_blocks(
+    database: Database, settings: Settings, ids: list[int], progress: Progress
+) -> Iterator[tuple[Rows, ...]]:
+    batches = (
+        messages.packed(database, ids[at : at + _BATCH]) for at in range(0, len(ids), _BATCH)
+    )
+    for done, block in enumerate(in_order(partial(_stored_patterns, settings), batches)):
+        progress("Reading patterns", done * _BATCH, len(ids))
+        yield block
 
 
 def stored(
@@ -93,18 +110,11 @@ def stored(
         counts = counts.keep(_wanted(settings, index.fields(counts.columns), is_ignored))
     features: tuple[Rows, ...] = ()
     if settings.model in USES_FEATURES:
-        firsts = range(0, len(ids) or 1, _BATCH)
-        batches = (messages.packed(database, listed[at : at + _BATCH]) for at in firsts)
-        blocks = []
-        for first, block in zip(
-            firsts, in_order(partial(_stored_patterns, settings), batches), strict=True
-        ):
-            progress("Reading patterns", first, len(ids))
-            blocks.append(block)
-        groups = list(zip(*blocks, strict=True))
-        del blocks  # so that each group's blocks are freed as soon as they are joined
-        found = tuple(Rows.stack(groups.pop(0)) for _ in range(len(groups)))
-        features = _features(counts, index.fields(counts.columns), found)
+        # Larger than the vocabulary, so that the index looks the fields up directly.
+        blocks = (block for _, block in counts.chunks(max(BLOCK, 2 * index.width)))
+        words = (_word_groups(block, index.fields(block.columns)) for block in blocks)
+        found = _pattern_blocks(database, settings, listed, progress)
+        features = _joined(words, len(ids), WORD_GROUPS) + _joined(found, len(ids), patterns.GROUPS)
     hashes, times = messages.hashes(database, listed), messages.times(database, listed)
     sketches = index.sketches(ids - 1)
     return Examples(counts, ids, classes.astype(np.int64), hashes, sketches, times, features)

@@ -27,7 +27,7 @@ from textclf.workspace.learned.state import State
 from textclf.workspace.learned.term_cache import TermCache
 from textclf.workspace.organising import rules
 
-VERSION = 3  # raise it whenever a model would fit or store other arrays
+VERSION = 4  # raise it whenever a model would fit or store other arrays
 _BLOCK = 5000  # messages judged at a time
 _LONGEST_TAIL = 200  # labels that a reader applies as bounded updates
 _LABELS_PER_DRIFT = 1000  # a command lets one label in so many wait for settling
@@ -155,9 +155,11 @@ class Learning:
         return held
 
     def _settle(self, name: str, state: State, progress: Progress) -> _Held:
-        taught = self.examples(state, state.labelled, progress=progress)
         model_type = MODEL_TYPES[state.settings.model]
-        model = model_type.fit(taught, state.setup, progress)
+        # The examples get no name here, so that the model can free their features half way.
+        model = model_type.fit(
+            self.examples(state, state.labelled, progress=progress), state.setup, progress
+        )
         arrays = model.arrays() | {"labels": state.labels}
         if mapped := self._derived.publish(Published(name, state.mark), arrays):
             model = model_type.from_arrays(mapped)
