@@ -21,7 +21,9 @@ GROUP_WEIGHTS = np.array([1.0, 0.55, 1.0, 0.55, 0.3])
 RIDGE = 1 / (2 * 5)  # the squared hinge loss with C = 5 adds this to the kernel's diagonal
 FOLDS = 5
 _TOLERANCE, _FOLD_TOLERANCE = 0.03, 0.06  # the root mean square of an epoch's steps, in margins
-_SAFE_MARGIN = 1.15  # an example beyond it would hardly become a support vector without one fold
+# Losing a fold seldom lowers a margin by more than the first, plus the second over the root of
+# the number of examples.
+_USUAL_FALL, _FALL_AMONG_FEW = 0.12, 5
 _PLAIN_WORK = 500_000  # an example without compiling takes as long as so many entries with it
 _CACHE_LINE = 64
 
@@ -150,7 +152,8 @@ def solve_with_folds(examples: Examples, setup: Setup, progress: Progress) -> So
     def solve_fold(job: tuple[list[int], Array, Array]) -> None:
         """Starts from the whole solution, and with only the examples that matter to that."""
         team, asked, scales = job
-        needed = (problem.signs(team) * margins[:, team] < _SAFE_MARGIN).any(1)
+        safe = 1 + _USUAL_FALL + _FALL_AMONG_FEW / len(taught) ** 0.5
+        needed = (problem.signs(team) * margins[:, team] < safe).any(1)
         needed[asked] = False
         start = np.ascontiguousarray(duals[:, team])
         table = problem.solve(team, scales, order[needed[order]], start, _FOLD_TOLERANCE)
