@@ -151,9 +151,10 @@ class BallTree:
             bests = similarities[rows], hashes[rows], ids[rows]
             return sum(one.search(run, share, barred[rows], tags, bests) for one in self._boughs)
 
-        threads = 1 if run is search_balls else CORES
-        compared = sum(side_by_side(search_share, range(0, count, size), threads))
-        return Nearest(ids, np.minimum(similarities, 1.0), compared)
+        threads = 1 if run is search_balls or count <= size else CORES
+        with side_by_side(search_share, range(0, count, size), threads) as compared:
+            total = sum(compared)
+        return Nearest(ids, np.minimum(similarities, 1.0), total)
 
 
 def _integers(*arrays: Array) -> tuple[Array, ...]:

@@ -18,6 +18,7 @@ from textclf.sparse import Array, Rows
 Packed = tuple[Array, Array, Array]  # the starts, columns and values of sparse rows
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+CACHE_LINE = 64  # bytes
 _WORTH_COMPILING = 100_000_000  # entries visited
 _OPTIONS: Any = {"fastmath": {"reassoc", "contract"}}
 
@@ -38,7 +39,7 @@ def primitive(loop: Callable[..., Any] | None = None) -> Callable[[Function], Fu
 
 
 def vector_primitive(emit: Callable[..., None]) -> Callable[[Function], Function]:
-    """The same for a function of three arrays whose short rows Numba would leave as scalars.
+    """The same for a function of arrays whose short rows Numba would leave as scalars.
 
     `emit` gives its loop to Numba as vector operations, which suit any processor.
     """
@@ -48,6 +49,23 @@ def vector_primitive(emit: Callable[..., None]) -> Callable[[Function], Function
         return function
 
     return register
+
+
+def _emit_prefetch(builder: Any, array: Any) -> None:
+    from llvmlite import ir
+    from numba.core import cgutils
+
+    first, number = builder.bitcast(array.data, cgutils.voidptr_t), cgutils.int32_t
+    kind = ir.FunctionType(ir.VoidType(), [first.type, number, number, number])
+    fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    size = builder.mul(array.nitems, array.itemsize)
+    with cgutils.for_range_slice(builder, size.type(0), size, size.type(CACHE_LINE)) as (at, _):
+        builder.call(fetch, [builder.gep(first, [at]), number(0), number(2), number(1)])
+
+
+@vector_primitive(_emit_prefetch)
+def prefetch(array: Array) -> None:
+    """Has the processor fetch an array that a compiled loop will soon read."""
 
 
 def quickest(function: Callable[..., Any], work: float) -> Callable[..., Any]:
@@ -69,16 +87,17 @@ def quickest(function: Callable[..., Any], work: float) -> Callable[..., Any]:
 @cache
 def _teach(function: Callable[..., Any]) -> None:
     from numba import extending, void
+    from numba.core import cgutils
 
     loop = _loops[function]
     if emit := _emitters.get(function):
 
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-            typed = zip(signature.args, values, strict=True)
+            typed = zip(signature.args[0], cgutils.unpack_tuple(builder, values[0]), strict=True)
             emit(builder, *(context.make_array(kind)(context, builder, one) for kind, one in typed))
 
-        emitted = extending.intrinsic(lambda _, a, b, c: (void(a, b, c), generate))
-        loop = lambda a, b, c: emitted(a, b, c)  # noqa: E731
+        emitted: Any = extending.intrinsic(lambda _, arrays: (void(arrays), generate))
+        loop = lambda *arrays: emitted(arrays)  # noqa: E731
     extending.overload(function, jit_options=_OPTIONS, strict=False)(lambda *_: loop)
 
 

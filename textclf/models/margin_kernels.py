@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from textclf.models.compiling import Packed, primitive, vector_primitive
+from textclf.models.compiling import Packed, prefetch, primitive, vector_primitive
 from textclf.sparse import Array, Rows
 
 Groups = tuple[tuple[Array, Array], ...]  # the starts and columns of rows without values
@@ -99,6 +99,9 @@ def _margins(groups: Groups, lengths: Array, row: int, table: Array) -> tuple[Ar
     """By lane, and the factors that give the row's groups their lengths."""
     found, factors = np.zeros(table.shape[1]), np.empty(len(groups))
     sums = np.empty(table.shape[1], np.float32)
+    for group in range(len(groups)):
+        starts, columns = groups[group]
+        prefetch(columns[starts[row] : starts[row + 1]])
     for group in range(len(groups)):
         starts, columns = groups[group]
         sums[:] = 0

@@ -8,7 +8,7 @@ import numpy as np
 
 from textclf.models import margin_kernels as kernels
 from textclf.models.base import NO_CLASS, Examples, Setup
-from textclf.models.compiling import frozen, indices, quickest
+from textclf.models.compiling import CACHE_LINE, frozen, indices, quickest
 from textclf.models.duplicates import deal_folds, families_of
 from textclf.models.margin_scales import Scales
 from textclf.models.threads import CORES, side_by_side
@@ -25,7 +25,6 @@ _TOLERANCE, _FOLD_TOLERANCE = 0.03, 0.06  # the root mean square of an epoch's s
 # the number of examples.
 _USUAL_FALL, _FALL_AMONG_FEW = 0.12, 5
 _PLAIN_WORK = 500_000  # an example without compiling takes as long as so many entries with it
-_CACHE_LINE = 64
 
 
 @dataclass(frozen=True)
@@ -85,9 +84,9 @@ class _Problem:
         self, team: list[int], squared_scales: Array, rows: Array, duals: Array, tolerance: float
     ) -> Array:
         """Improves the duals of these rows, and returns the table."""
-        cells = np.zeros(self._width * self._lanes + _CACHE_LINE, np.float32)
-        first = -cells.ctypes.data % _CACHE_LINE // cells.itemsize  # so no row lies in two lines
-        table = cells[first : first - _CACHE_LINE].reshape(-1, self._lanes)
+        cells = np.zeros(self._width * self._lanes + CACHE_LINE, np.float32)
+        first = -cells.ctypes.data % CACHE_LINE // cells.itemsize  # so no row lies in two lines
+        table = cells[first : first - CACHE_LINE].reshape(-1, self._lanes)
         table[self.scales.features, -1] = squared_scales[:-1]
         about_rows = self._diagonal, rows, self.signs(team), duals
         self._descend(self._groups, GROUP_WEIGHTS, *about_rows, table, RIDGE, tolerance)
@@ -137,14 +136,12 @@ def solve_with_folds(examples: Examples, setup: Setup, progress: Progress) -> So
     problem = _Problem(examples, lanes)
     duals, margins, held_out = np.zeros((3, len(examples), len(setup.names)))
     left_out = [np.flatnonzero(fold_of == fold) for fold in np.unique(fold_of[taught])]
-    squared, *fold_scales = side_by_side(
-        problem.scales.squared, [taught[:0], *left_out], problem.threads
-    )
+    squared = problem.scales.squared(taught[:0])
 
     def solve_whole(team: list[int]) -> list[tuple[Array, Rows]]:
         found = np.zeros((len(examples), len(team)))
         table = problem.solve(team, squared, order, found, _TOLERANCE)
-        duals[:, team], margins[np.ix_(taught, team)] = found, problem.margins(team, table, taught)
+        duals[:, team], margins[taught[:, None], team] = found, problem.margins(team, table, taught)
         if len(present) == 2:
             table[:, 1] = -table[:, 0]
         return list(problem.weights(present if len(present) == 2 else team, table))
@@ -157,17 +154,20 @@ def solve_with_folds(examples: Examples, setup: Setup, progress: Progress) -> So
         needed[asked] = False
         start = np.ascontiguousarray(duals[:, team])
         table = problem.solve(team, scales, order[needed[order]], start, _FOLD_TOLERANCE)
-        held_out[np.ix_(asked, team)] = problem.margins(team, table, asked)
+        held_out[asked[:, None], team] = problem.margins(team, table, asked)
 
-    jobs = [(team, *fold) for team in teams for fold in zip(left_out, fold_scales, strict=True)]
     report = partial(progress, "Fitting the margin")
-    pieces, steps = [], len(teams) + len(jobs)
-    report(0, steps)
-    for done, found in enumerate(side_by_side(solve_whole, teams, problem.threads), 1):
-        pieces += found
-        report(done, steps)
-    for done, _ in enumerate(side_by_side(solve_fold, jobs, problem.threads), len(teams) + 1):
-        report(done, steps)
+    pieces, steps = [], len(teams) * (1 + len(left_out))
+    with side_by_side(solve_whole, teams, problem.threads) as wholes:
+        report(0, steps)
+        folds_scales = [(asked, problem.scales.squared(asked)) for asked in left_out]
+        for done, found in enumerate(wholes, 1):
+            pieces += found
+            report(done, steps)
+    jobs = [(team, *fold) for team in teams for fold in folds_scales]
+    with side_by_side(solve_fold, jobs, problem.threads) as solved_folds:
+        for done, _ in enumerate(solved_folds, len(teams) + 1):
+            report(done, steps)
 
     duals *= problem.signs(list(range(len(setup.names))))
     if len(present) == 2:

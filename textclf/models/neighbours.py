@@ -43,8 +43,9 @@ class Neighbours:
         def weights(block: Rows) -> Array:
             if setup.settings.vectors != "tfidf":
                 return block.values
-            logs: Array = np.log(block.values, dtype=np.float32)
-            return (1 + logs) * self.idf.take(block.columns, mode="clip")
+            logs = np.log(block.values, dtype=np.float32)
+            weighted: Array = (1 + logs) * self.idf.take(block.columns, mode="clip")
+            return weighted
 
         return counts.with_values(counts.by_entry(weights, np.float32))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from textclf.models.margin_solver import Folds
 from textclf.models.neighbours import Neighbours
 from textclf.models.periods import shared_period
 from textclf.models.priors import log_priors
-from textclf.models.threads import in_background
+from textclf.models.threads import side_by_side
 from textclf.progress import Progress
 from textclf.sparse import Array
 
@@ -55,13 +56,14 @@ class Panel:
         chosen = np.sort(chosen[np.argsort(taught.hashes[chosen], kind="stable")[:_SAMPLE]])
         sample = taught.take(chosen)
 
-        with in_background(_bayes_with_folds, taught, folds.fold, chosen, setup) as bayes_fitted:
+        fit_bayes = partial(_bayes_with_folds, taught, folds.fold, chosen)
+        with side_by_side(fit_bayes, [setup]) as fitted:
             knn = Neighbours.fit(examples, setup, progress)
             progress("Calibrating", 0, 1)
             family_by_id = np.zeros(taught.ids.max(initial=0) + 1, np.int64)
             family_by_id[taught.ids] = family
             votes = knn.votes(sample, setup, family_by_id)
-            bayes, scores = bayes_fitted()
+            bayes, scores = next(fitted)
         inputs = np.stack([folds.held_out[chosen], scores, votes], axis=2)
         weights, offsets = fit_fusion(inputs, sample.classes, importance[chosen])
         trial = Trial(inputs @ weights + offsets, sample.classes, importance[chosen])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from textclf.models.compiling import Packed, primitive
+from textclf.models.compiling import Packed, prefetch, primitive
 from textclf.sparse import Array, ranges
 
 LEAF = 16  # points in every leaf but the last
@@ -17,13 +17,28 @@ _SLACK = 1e-4
 # Sums of the same products in another order must tie.
 _DIGITS = 1e12
 _COMPARISON = 400  # postings that take as long to add as one point takes to compare
+_AHEAD, _FETCHED = 2, 256  # rows, and entries of each
 _FEW_LEAVES = 0.01  # of all: too few to repay a closer bound for every leaf
+
+
+@primitive()
+def _fetch_ahead(rows: Packed, chosen: Array, at: int) -> None:
+    """The beginning of a row that is soon to come; the processor itself follows a long one."""
+    starts, columns, values = rows
+    if at + 2 * _AHEAD < len(chosen):
+        prefetch(starts[chosen[at + 2 * _AHEAD] :][:1])
+    if at + _AHEAD < len(chosen):
+        first = starts[chosen[at + _AHEAD]]
+        stop = min(starts[chosen[at + _AHEAD] + 1], first + _FETCHED)
+        prefetch(columns[first:stop])
+        prefetch(values[first:stop])
 
 
 def _dot_rows_loop(rows: Packed, chosen: Array, dense: Array) -> Array:
     starts, columns, values = rows
     dots = np.empty(len(chosen))
     for at in range(len(chosen)):
+        _fetch_ahead(rows, chosen, at)
         total = 0.0
         for entry in range(np.uint64(starts[chosen[at]]), np.uint64(starts[chosen[at] + 1])):
             total += dense[columns[entry]] * values[entry]
@@ -44,6 +59,7 @@ def _dot_rows(rows: Packed, chosen: Array, dense: Array) -> Array:
 def _add_rows_loop(rows: Packed, chosen: Array, weights: Array, dense: Array) -> None:
     starts, columns, values = rows
     for at in range(len(chosen)):
+        _fetch_ahead(rows, chosen, at)
         weight = weights[at]
         for entry in range(np.uint64(starts[chosen[at]]), np.uint64(starts[chosen[at] + 1])):
             dense[columns[entry]] += weight * values[entry]
@@ -120,7 +136,7 @@ def _largest(values: Array, count: int) -> Array:
 
 
 def _reaching_loop(
-    leaves: Array, sums: Array, most: Array, length: float, lengths: Array, needed: float
+    leaves: Array, sums: Array, most: Array, length: np.float32, lengths: Array, needed: float
 ) -> Array:
     members, found = np.empty(len(leaves) * LEAF, np.int64), 0
     for leaf in leaves:
@@ -132,7 +148,7 @@ def _reaching_loop(
 
 @primitive(_reaching_loop)
 def _reaching(
-    leaves: Array, sums: Array, most: Array, length: float, lengths: Array, needed: float
+    leaves: Array, sums: Array, most: Array, length: np.float32, lengths: Array, needed: float
 ) -> Array:
     """The points of these leaves whose sums could still grow to what is needed."""
     members: Array = (leaves[:, None] * LEAF + np.arange(LEAF)).ravel()
