@@ -64,4 +64,6 @@ def sweep(database: Database) -> None:
     if left:
         raise TextclfError(f"{min(left)} cannot be deleted; close other textclf windows.")
     if any((aside := database.folder / salvage.FOLDER_NAME).glob("*/*")):
-        raise TextclfError(f"A damaged database in {aside} may hold them; delete that folder.")
+        raise TextclfError(
+            f"They are forgotten, but the damaged database in {aside} may hold them; delete it."
+        )
