@@ -10,12 +10,14 @@ from textclf.errors import Damaged, Unsettled
 from textclf.gui.backend.lanes import WORTH_A_PROCESS, FarLane, Lane, Paced
 from textclf.gui.backend.snapshot import Snapshot
 from textclf.gui.backend.surveyor import Surveyor
+from textclf.gui.backend.worker import unreported
 from textclf.gui.mishaps import explained
 from textclf.settings import MODELS
 from textclf.workspace import Change, Workspace
 
 POLL_MS = 500
 SETTLE_AFTER_MS = 1500
+INDEX_AFTER_MS = 5000
 _FIRST_ROWS_SECONDS = 0.5  # at the start, counting and rescoring would only delay them
 _SETTLER_REST = 3  # times as long as it last worked
 
@@ -51,6 +53,7 @@ class Hub(QObject):
         self.analyst = FarLane("analyst", folder, self)  # whatever may take minutes
         self.plotter = FarLane("plotter", folder, self)  # the learning curve, which takes longest
         self._settler = FarLane("settler", folder, self)
+        self._indexer = FarLane("indexer", folder, self)
         self.surveyor = Surveyor(
             FarLane("surveyor", folder, self, waits=False), self.lister, self.report
         )
@@ -59,6 +62,8 @@ class Hub(QObject):
         self._settled_revision = -1
         self._polling, self._poll_failure = False, ""
         self._settling = Paced(self._settler, self._settle, _SETTLER_REST, SETTLE_AFTER_MS)
+        self._indexed = 0  # messages
+        self._indexing = Paced(self._indexer, self._index, rest=0, delay_ms=INDEX_AFTER_MS)
         self._settler.idle.connect(self._on_settler_idle)
         self.settled.connect(self.surveyor.catch_up)
         self.importer.idle.connect(self._look)
@@ -151,6 +156,8 @@ class Hub(QObject):
         for lane in self.findChildren(FarLane):
             lane.size = self.snapshot.status.messages
         self._settling.soon()
+        if self.snapshot.status.messages >= self._indexed + WORTH_A_PROCESS:
+            self._indexing.soon()
         self.surveyor.follow(has_labels=bool(self.snapshot.status.labels))
 
     def _poll(self) -> None:
@@ -188,6 +195,14 @@ class Hub(QObject):
         for model in dict.fromkeys([self.snapshot.settings.model, *MODELS]):
             job = methodcaller("settle", [model])
             self._settler.ask(job, lambda _: self.settled.emit(), self.report)
+
+    def _index(self) -> None:
+        """Ahead of the first search, which then has only a few messages left to index."""
+        if self.importer.busy or self._settler.busy:
+            self._indexing.soon()
+        else:
+            self._indexed = self.snapshot.status.messages
+            self._indexer.ask(methodcaller("prepare_search"), lambda _: None, unreported)
 
     def _on_settler_idle(self) -> None:
         self.learning.emit(False)

@@ -7,6 +7,7 @@ from PySide6.QtGui import QAction, QPalette, QTextDocument
 from PySide6.QtWidgets import QApplication, QComboBox, QLabel, QPlainTextEdit, QSpinBox, QTableView
 
 from textclf.gui import preferences
+from textclf.gui.backend import hub
 from textclf.workspace import SAMPLE_NOTICE, is_workspace
 
 MARKUP = "<b>R&D</b><img src=x>"
@@ -184,3 +185,11 @@ def test_the_tab_and_the_columns_are_remembered(reader, stocked):
     reader.list.setColumnWidth(0, 200)
     reader.open(stocked.folder)
     assert (reader.why.words.isVisible(), reader.list.columnWidth(0)) == (True, 200)
+
+
+def test_a_large_workspace_is_indexed_before_its_first_search(user, stocked, monkeypatch):
+    monkeypatch.setattr(hub, "WORTH_A_PROCESS", 10)
+    monkeypatch.setattr(hub, "INDEX_AFTER_MS", 10)
+    assert not list(stocked.folder.glob("derived/search*"))
+    user.open(stocked.folder)
+    assert list(stocked.folder.glob("derived/search*"))
