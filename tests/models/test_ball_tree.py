@@ -69,3 +69,15 @@ def test_a_query_that_shares_nothing_finds_nothing():
     assert tree.search(rows_of([[1.0]]), 1).ids.tolist() == [[-1]]
     tree.insert(rows_of([[1.0, 0]]), np.array([0]), np.array([0]))
     assert tree.search(rows_of([[0, 1.0], [0, 0]]), 1).ids.tolist() == [[-1], [-1]]
+
+
+@pytest.mark.parametrize("k", [1, 7])
+def test_passes_over_whole_families_at_every_tier_of_terms(k):
+    rng = np.random.default_rng(k)
+    points, ids = random_counts(rng, 2000, width=1500)[0].astype(float), np.arange(2000)
+    families = np.where(ids % 3, ids, 0)  # one holds a third of the points
+    tree = BallTree()
+    tree.insert(rows_of(points), ids, ids)
+    found = tree.search(rows_of(points[:150]), k, families[:150], families)
+    full_scan = cosine_similarity(points[:150], points) * (families[:150, None] != families)
+    assert_allclose(found.similarities, -np.sort(-full_scan)[:, :k], atol=1e-11)

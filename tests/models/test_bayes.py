@@ -72,3 +72,12 @@ def test_priors(prior, expected):
     bayes = Bayes.fit(examples_of(np.eye(4, dtype=int), [0, 0, 1, 2]), chosen)
     (verdict,) = judge(bayes, examples_of([[0, 0, 0, 0]], [-1]), chosen)
     assert list(verdict.posteriors.values()) == pytest.approx(expected)
+
+
+def test_taking_many_out_equals_fitting_the_rest():
+    examples, chosen = examples_of(*random_counts(np.random.default_rng(3), 40)), setup()
+    taken = (examples.classes == 1) | (np.arange(40) < 10)
+    part, rest = (examples.take(np.flatnonzero(side)) for side in (taken, ~taken))
+    less, fresh = Bayes.fit(examples, chosen).without(part, chosen), Bayes.fit(rest, chosen)
+    asked = examples.unlabelled()
+    assert_allclose(less.score(asked, chosen).values, fresh.score(asked, chosen).values)
