@@ -41,7 +41,7 @@ class _Bough:
     ) -> int:
         balls, ids = self.balls, self.live_ids
         tags = ids if tags is None else np.where(ids == NO_POINT, NO_POINT, tags[ids])
-        hidden = np.flatnonzero(np.isin(tags, np.append(barred, NO_POINT)))
+        hidden = np.flatnonzero(_among(tags, np.append(barred, NO_POINT)))
         try:
             dense = self.blanks.pop()
         except IndexError:
@@ -115,7 +115,7 @@ class BallTree:
 
     def remove(self, ids: Array) -> None:
         for bough in self._boughs:
-            if (removed := np.isin(bough.live_ids, ids)).any():
+            if (removed := _among(bough.live_ids, ids)).any():
                 bough.live_ids = np.where(removed, NO_POINT, bough.live_ids)
 
     def weights(self, id_: int, columns: Array) -> Array:
@@ -155,6 +155,11 @@ class BallTree:
         with side_by_side(search_share, range(0, count, size), threads) as compared:
             total = sum(compared)
         return Nearest(ids, np.minimum(similarities, 1.0), total)
+
+
+def _among(values: Array, wanted: Array) -> Array:
+    """Told to sort, NumPy compares a few wanted values one by one, which beats its table."""
+    return np.isin(values, wanted, kind="sort" if len(wanted) < 10 else None)
 
 
 def _integers(*arrays: Array) -> tuple[Array, ...]:

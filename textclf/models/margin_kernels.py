@@ -17,6 +17,7 @@ Groups = tuple[tuple[Array, Array], ...]  # the starts and columns of rows witho
 
 LANES = (4, 16)  # the widths that a table may have
 _MOST_EPOCHS = 200
+_AHEAD = 12  # features
 _RESTING = 0.05  # an example this far beyond the margin sits out until the others have converged
 
 
@@ -187,6 +188,9 @@ def _sum_weights_loop(table: Packed, starts: Array, features: Array, classes: in
         own, total = features[starts[row] : starts[row + 1]], sums[row]
         firsts, stops = bounds[own], bounds[1:][own]  # in one go, so that the waits overlap
         for at in range(len(own)):
+            ahead = min(at + _AHEAD, len(own) - 1)
+            prefetch(columns[firsts[ahead] : stops[ahead]])
+            prefetch(values[firsts[ahead] : stops[ahead]])
             for entry in range(np.uint64(firsts[at]), np.uint64(stops[at])):
                 total[columns[entry]] += values[entry]
     return sums

@@ -120,6 +120,15 @@ def _renumbered(features: tuple[Rows, ...], lanes: int) -> tuple[tuple[Rows, ...
     return tuple(rows.with_columns(numbers[rows.columns]) for rows in features), columns
 
 
+def _joined(pieces: list[tuple[Array, Rows]], count: int) -> Rows:
+    """Empties the list as it goes, since the weights of many classes are large."""
+    lengths = np.zeros(count, np.int64)
+    for rows, piece in pieces:
+        lengths[rows] += piece.lengths
+    pieces.sort(key=lambda piece: -piece[0][0])
+    return Rows.filled(lengths, np.float32, (pieces.pop() for _ in range(len(pieces))))
+
+
 def solve_with_folds(examples: Examples, setup: Setup, progress: Progress) -> Solution:
     taught = np.flatnonzero(examples.classes != NO_CLASS)
     fold_of = np.full(len(examples), -1)
@@ -173,9 +182,6 @@ def solve_with_folds(examples: Examples, setup: Setup, progress: Progress) -> So
     if len(present) == 2:
         for by_class in (duals, margins, held_out):
             by_class[:, present[1]] = -by_class[:, present[0]]
-    lengths = np.zeros(len(squared), np.int64)
-    for rows, piece in pieces:
-        lengths[rows] += piece.lengths
-    table = ClassTable(problem.columns, Rows.filled(lengths, np.float32, pieces))
+    table = ClassTable(problem.columns, _joined(pieces, len(squared)))
     folds = Folds(family, fold_of[taught], held_out[taught])
     return Solution(table, squared, duals[taught], margins[taught], folds)
