@@ -88,3 +88,9 @@ def test_unrelated_labels_are_known_beforehand(filled, tmp_path):
     assert filled.unrelated_labels(write_texts(tmp_path / "h", {"ham": ["hi"]}), BY_FOLDER) == []
     assert filled.unrelated_labels(other, BY_FOLDER) == ["billing"]
     assert filled.add(other, BY_FOLDER, settle=False).unrelated
+
+
+def test_composed_and_separate_accents_name_one_class(workspace):
+    workspace.add_text("one", "Entwu\u0308rfe")
+    workspace.add_text("two", "Entwürfe")
+    assert [one.given for one in workspace.summaries([1, 2])] == ["Entwürfe"] * 2

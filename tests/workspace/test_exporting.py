@@ -6,8 +6,10 @@ from python_calamine import CalamineWorkbook
 
 from tests.made_up import mail
 from textclf.errors import Cancelled, TextclfError
-from textclf.workspace import Workspace
+from textclf.settings import Settings
+from textclf.workspace import ReadOptions, Workspace
 
+BAYES = Settings(model="bayes")
 TEXTS = [
     "=1+1",
     "'=quoted",
@@ -52,6 +54,25 @@ def test_an_export_is_read_back_as_it_was(workspace, table, tmp_path, suffix):
         assert new.message(1).columns[2:] == (("note", "=x"), ("note (2)", "-3"))
         new.export(tmp_path / "again.csv")
     assert workspace.add(tmp_path / "again.csv", settle=False).known == 12
+
+
+def test_mail_added_after_its_export_is_whole_again(filled, mailbox, tmp_path):
+    filled.export(tmp_path / "out.csv")
+    with Workspace(tmp_path / "new") as new, Workspace(tmp_path / "new") as other:
+        new.add(tmp_path / "out.csv")
+        other.verdicts([1])
+        report = new.add(mailbox, ReadOptions(unlabelled=True))
+        assert (report.added, report.known) == (0, 60)
+        for id_ in filled.ids().tolist()[::7]:
+            twin = new.find(filled.message(id_))
+            assert new.message(twin) == filled.message(id_)
+            assert new.summaries([twin])[0].sender == filled.summaries([id_])[0].sender
+            for reader in (new, other):
+                scores = reader.explain(twin, BAYES).verdict.scores
+                assert scores == pytest.approx(filled.explain(id_, BAYES).verdict.scores)
+        new.undo()
+        assert len(new.ids()) == 60
+        assert not new.check().problems
 
 
 @FORMATS

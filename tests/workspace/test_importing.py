@@ -86,3 +86,8 @@ def test_starred_mail_is_flagged(workspace, tmp_path):
     assert [workspace.message(one).subject for one in FLAGGED.ids(workspace._database)] == [
         "cur/b:2,FS"
     ]
+
+
+def test_piped_mail_is_read_in_its_own_charset(workspace):
+    raw = "From: a@example.org\nContent-Type: text/plain; charset=koi8-r\n\nпривет".encode("koi8-r")
+    assert workspace.message(workspace.add_text(raw).last_id).text == "привет"

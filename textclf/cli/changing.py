@@ -30,8 +30,7 @@ def add(options: Namespace) -> int:
     with Workspace(options.workspace) as workspace, progress_bar() as progress:
         settle = not options.defer
         if options.sources == [Path("-")]:
-            text = sys.stdin.buffer.read().decode(errors="replace")
-            report = workspace.add_text(text, options.label, settle=settle)
+            report = workspace.add_text(sys.stdin.buffer.read(), options.label, settle=settle)
         else:
             report = workspace.add(
                 options.sources, read_options(options), settle=settle, progress=progress

@@ -190,7 +190,7 @@ class Rules:
 
 
 class Contents:
-    """A packed message. Only a row's other columns change, so nothing derived goes stale."""
+    """A packed message. Steps change only a row's other columns, so nothing derived goes stale."""
 
     name = "content"
 

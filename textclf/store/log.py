@@ -94,26 +94,28 @@ def _token() -> int:
 
 
 def rewrite_without(step: Step, targets: Mapping[str, Container[Any]]) -> None:
-    """Drops the edits of some targets, by field name, as a step that cannot be undone.
-
-    Every row gets a new token, so that no file that was derived earlier is believed.
-    """
+    """Drops the edits of some targets, by field name, as a step that cannot be undone."""
     database, has_edits = step.database, set()
     for position, operation, name in database.rows("SELECT position, operation, field FROM log"):
         edits = _edits(database.value("SELECT edits FROM log WHERE position = ?", position))
         if kept := [edit for edit in edits if edit[0] not in targets.get(name, ())]:
             has_edits.add(operation)
-        sql = "UPDATE log SET token = ?, edits = ? WHERE position = ?"
-        database.run(sql, _token(), msgpack.packb(kept), position)
-    step._begin()
-    step._append(step.kind, [])
+        database.run("UPDATE log SET edits = ? WHERE position = ?", msgpack.packb(kept), position)
+    outdate_derived(step)
     database.run(
         "UPDATE operations SET state = 'abandoned'"
         " WHERE id NOT IN (SELECT value FROM json_each(?))",
         listed(has_edits),
     )
-    database.run("INSERT INTO purges VALUES (?)", step.id)
     database.run("DELETE FROM progress")
+
+
+def outdate_derived(step: Step) -> None:
+    """For a change to stored texts. Every row gets a new token, so no earlier file is believed."""
+    step.database.run("UPDATE log SET token = random() & 0xFFFFFFFFFFFFFF")
+    step._begin()
+    step._append(step.kind, [])
+    step.database.run("INSERT INTO purges VALUES (?)", step.id)
 
 
 def last_purge(database: Database) -> int:

@@ -14,8 +14,8 @@ from textclf.message import Location
 from textclf.sparse import Array
 from textclf.store import outlines
 from textclf.store.database import Database, listed
-from textclf.store.fields import LOCATIONS
-from textclf.store.log import Step
+from textclf.store.fields import CONTENTS, LOCATIONS
+from textclf.store.log import Step, outdate_derived
 from textclf.store.records import Record
 from textclf.store.senders import Sender
 
@@ -74,11 +74,35 @@ def store(step: Step, arrivals: Sequence[Arrival]) -> Stored:
     database.run_many(
         "INSERT INTO contents VALUES (?, ?)", [(id_, record.packed) for id_, record in new]
     )
-    outlines.note(database, new)
+    completed = _complete(database, ids, arrivals) if known else []
+    outlines.note(database, new + completed)
     revived = [(id_,) for _, id_, present in known if not present]
     database.run_many("UPDATE messages SET present = 1 WHERE id = ?", revived)
     _locate(step, ids, arrivals, [id_ for _, id_, _ in known])
     return Stored(ids, first_seen, len(first_seen) + len(revived))
+
+
+def _complete(
+    database: Database, ids: list[int], arrivals: Sequence[Arrival]
+) -> list[tuple[int, Record]]:
+    """Mail that first came as a row of an export has no headers until the mail itself arrives."""
+    pairs = zip(ids, (arrival.record for arrival in arrivals), strict=True)
+    mail = {id_: record for id_, record in pairs if record.sender or record.subject}
+    bare = database.rows(
+        "SELECT m.id FROM json_each(?) CROSS JOIN messages m ON m.id = value"
+        " WHERE sender = '' AND subject = ''",
+        listed(mail),
+    )
+    completed = [(id_, mail[id_]) for (id_,) in bare]
+    if completed:
+        database.run_many(
+            "UPDATE messages SET (date, sender, subject, opening, address, list_id,"
+            " address_verified, list_verified) = (?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
+            [(r.date, r.sender, r.subject, r.opening, *r.origin, id_) for id_, r in completed],
+        )
+        CONTENTS.write(database, {id_: record.packed for id_, record in completed})
+        outdate_derived(Step(database, "complete", "Complete exported mail", "", undoable=False))
+    return completed
 
 
 def identify(database: Database, records: Sequence[Record]) -> list[int | None]:

@@ -42,12 +42,13 @@ class Editing(Core):
         return self._add(as_paths(sources), options or ReadOptions(), settle, progress)
 
     def add_text(
-        self, text: str, label: str | None = None, *, settle: bool = False
+        self, text: str | bytes, label: str | None = None, *, settle: bool = False
     ) -> ImportReport:
         """Adds one text, or a mail with its headers. The report's `last_id` is its id."""
         if not text.strip():
             raise TextclfError("There is no text to add.")
-        found = Found(locate(PASTED), label, 0, text.encode("utf-8-sig", errors="replace"))
+        raw = text if isinstance(text, bytes) else text.encode("utf-8-sig", errors="replace")
+        found = Found(locate(PASTED), label, 0, raw)
         return self._add(reading.Items([(Path(PASTED), found)]), ReadOptions(label), settle, silent)
 
     def unrelated_labels(

@@ -1,6 +1,7 @@
 """Finds classes by name, makes new ones, and retires the defaults."""
 
 import string
+import unicodedata
 from collections.abc import Collection, Iterable
 
 from textclf.errors import TextclfError
@@ -22,8 +23,13 @@ _DEFAULTS = {
 }
 
 
+def _tidied(name: str) -> str:
+    # macOS spells the accents of a folder's name as separate characters.
+    return unicodedata.normalize("NFC", " ".join(name.encode(errors="replace").decode().split()))
+
+
 def clean_name(name: str) -> str:
-    cleaned = " ".join(name.encode(errors="replace").decode().split())
+    cleaned = _tidied(name)
     if not 0 < len(cleaned) <= _LONGEST_NAME:
         raise TextclfError(f"A class needs a name of 1 to {_LONGEST_NAME} characters.")
     return cleaned
@@ -32,7 +38,7 @@ def clean_name(name: str) -> str:
 def number_of(classes: dict[int, Class], name: str) -> int | None:
     """Names that differ only in case or spacing are one class."""
     folded = clean_name(name).casefold()
-    return next((at for at, class_ in classes.items() if class_.name.casefold() == folded), None)
+    return next((at for at, one in classes.items() if _tidied(one.name).casefold() == folded), None)
 
 
 def existing(classes: dict[int, Class], name: str) -> int:
@@ -79,7 +85,7 @@ def are_unrelated(classes: dict[int, Class], names: Collection[str]) -> bool:
     """Whether no name is one of the classes. Ham belongs wherever there is junk."""
     known = {class_.name.casefold() for class_ in classes.values()}
     known.update("ham" for class_ in classes.values() if class_.junk)
-    return bool(names) and not any(" ".join(name.split()).casefold() in known for name in names)
+    return bool(names) and not any(_tidied(name).casefold() in known for name in names)
 
 
 def retire_defaults(step: Step) -> None:
