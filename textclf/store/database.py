@@ -47,6 +47,11 @@ class Database:
 
     def __init__(self, folder: Path, watcher: Watcher = nullcontext) -> None:
         """`watcher` is entered inside each write transaction, and may commit it on leaving."""
+        if sqlite3.sqlite_version_info < (3, 35):  # for RETURNING
+            raise TextclfError(
+                f"This Python has SQLite {sqlite3.sqlite_version}, and textclf needs 3.35;"
+                " use a newer Python."
+            )
         self.folder, self._path, self._watcher = folder, folder.absolute() / FILE_NAME, watcher
         self._inode: int | None = None
         self._frozen_at: object = None  # the state of the files, if they are read without locks
@@ -136,6 +141,8 @@ class Database:
             # An acknowledged label must survive a power cut too.
             connection.execute("PRAGMA synchronous = FULL")
             connection.execute("PRAGMA cache_size = -65536")
+            # Each batch of an import rewrites much of the indexes; copy them back less often.
+            connection.execute("PRAGMA wal_autocheckpoint = 10000")
             self._migrate(connection)
         except BaseException as error:
             connection.close()

@@ -5,6 +5,7 @@ import os
 import pickle
 import signal
 import time
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
@@ -31,6 +32,8 @@ def in_order(work: Callable[[Batch], Result], batches: Iterable[Batch]) -> Itera
     # Unlike multiprocessing, loky does not run the calling script again in each worker.
     import loky
 
+    # An idle worker may leave just as work comes. loky starts another, but warns.
+    warnings.filterwarnings("ignore", "A worker stopped while")
     workers = min(loky.cpu_count(), _MOST_WORKERS)
     pool = loky.get_reusable_executor(
         workers,
