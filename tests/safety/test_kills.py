@@ -71,7 +71,6 @@ def outcome(folder, model):
 
 
 # An idle worker may time out just as the next import starts; loky then starts another.
-@pytest.mark.filterwarnings("ignore:A worker stopped")
 @pytest.mark.parametrize("job", JOBS)
 def test_after_a_kill_finishing_equals_a_clean_run(job, tmp_path, monkeypatch, record_property):
     start, model = tmp_path / "start", "combined" if job == "rebuilding" else "bayes"
