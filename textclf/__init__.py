@@ -1,3 +1,3 @@
 """Mail triage and text classification, with explanations that add up."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -51,7 +51,7 @@ class Curve:
             return "The accuracy will show once more of the queue's random picks have labels."
         return (
             f"About {percent(self.points[-1].accuracy)} right ({percent(interval[0])} to"
-            f" {percent(interval[1])}), by {counted(self.random_labels, 'random pick')}."
+            f" {percent(interval[1])}), by {counted(self.random_labels, 'label')} drawn at random."
         )
 
 
