@@ -14,7 +14,7 @@ from textclf.sparse import Array, Growing, Rows
 from textclf.tables import Lookup
 
 NO_POINT = -1
-_TIERS = (0.01, 0.04, 0.1, 0.25)  # a column is common in a tier if this share of the points have it
+_TIERS = (0.02, 0.06, 0.15)  # a column is common in a tier if this share of the points have it
 _STAGE = "Building the ball tree"
 _PASSES = 60  # over the points, to nest the balls
 
