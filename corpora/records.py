@@ -83,6 +83,14 @@ class Row(NamedTuple):
         return Message((), (Part("text/plain", self.text),), self.key, own, self.repeat)
 
 
+class Columns(NamedTuple):
+    """The names of those that a table was read by."""
+
+    text: tuple[str, ...]
+    label: str | None
+    id: str | None
+
+
 @dataclass(slots=True)  # a frozen one takes five times as long to make
 class Found:
     """A message that is not parsed yet."""
@@ -94,6 +102,7 @@ class Found:
     flagged: bool = False  # starred or answered, as far as the source says
     row: Row | None = None
     folders: tuple[Folder, ...] = ()  # only where labels come from folders
+    columns: Columns | None = None  # of a row
 
     @property
     def content(self) -> bytes | Row:

@@ -57,6 +57,18 @@ def write_texts(folder, texts_by_class):
     return folder
 
 
+def write_archive(folder, junk="Junk", count=60):
+    """An mbox of junk and one of good mail, which are easy to tell apart."""
+    folder.mkdir(parents=True, exist_ok=True)
+    rng = np.random.default_rng(0)
+    for name, stem in ((junk, "prize"), ("Archive", "agenda")):
+        bodies = (" ".join(f"{stem}{n}" for n in rng.integers(0, 40, 15)) for _ in range(count))
+        mails = (mail(f"{stem} {name} {n}", body) for n, body in enumerate(bodies))
+        text = "".join(f"From ana@example.org Mon Mar  3 09:15:00 2025\n{one}\n" for one in mails)
+        (folder / f"{name}.mbox").write_text(text, encoding="utf-8")
+    return folder
+
+
 def write_mailbox(folder, count=60, seed=0):
     """A folder of mail per class."""
     counts, labels = random_counts(np.random.default_rng(seed), count)

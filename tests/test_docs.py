@@ -4,11 +4,12 @@ import re
 import shutil
 import socket
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
 from tests import examples
-from tests.made_up import mail, write_mailbox
+from tests.made_up import mail, write_archive, write_mailbox
 from textclf.cli import main
 from textclf.workspace import ReadOptions, Workspace, scratch_sample
 
@@ -31,10 +32,16 @@ def desk(tmp_path_factory):
         workspace.add(write_mailbox(folder / "earlier", 3), ReadOptions(label="ham"))
     write_mailbox(folder / "archive", 12, seed=1)
     write_mailbox(folder / "held-back", 12, seed=2)
+    write_archive(folder / "old-mail")
+    for place in ("cur", "new", "tmp"):
+        (folder / "Maildir" / place).mkdir(parents=True)
+    tickets = [f"{'My parcel is late' if n % 2 else 'The bill is wrong'} {n}\n" for n in range(30)]
     plants = [f"{n % 7 + n % 2 * 4},{n % 5},{'fern' if n % 2 else 'moss'}\n" for n in range(40)]
     files = {
         "message.eml": mail("Lunch", "Shall we meet at noon?"),
         "new.csv": "text\nClaim your prize today\nShall we meet at noon\n",
+        "tickets.csv": "".join(["text\n", *tickets]),
+        "Maildir/new/1": mail("prize", " ".join(f"prize{n}" for n in range(40))),
         "plants.csv": "".join(["length,width,kind\n", *plants]),
     }
     for name, content in files.items():
@@ -54,6 +61,17 @@ def at_the_desk(desk, tmp_path, monkeypatch):
 @every_page
 def test_the_examples_run(page, at_the_desk):
     examples.run_page(text(page))
+
+
+def test_the_recipe_for_an_archive_files_the_junk(at_the_desk):
+    """Commands on accounts are otherwise only parsed."""
+    blocks = examples.blocks(text(ROOT / "docs/accounts.md"))
+    (recipe,) = (block.text for block in blocks if "old-mail" in block.text)
+    with mock.patch.object(examples, "_ONLY_PARSED", set()):
+        printed = "".join(map(examples.run_line, recipe.splitlines()))
+    assert "Junk is the junk class." in printed
+    assert "Moved 1 message." in printed
+    assert not any(Path("Maildir/new").iterdir())
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import ipaddress
 import os
+import shlex
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -102,6 +103,15 @@ class Account:
     @property
     def can_file(self) -> bool:
         return self.allow_filing if self.path else self.is_here
+
+    @property
+    def why_not_filed(self) -> str:
+        way_out = (
+            f"if it is a Maildir, run `textclf account set {shlex.quote(self.name)} --allow-filing`"
+            if self.is_here
+            else "it is not set up on this computer, so add it again"
+        )
+        return f"Filing is not allowed in {self.name}; {way_out}."
 
     def as_json(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "key"}

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from textclf.corpora.records import ReadOptions
-from textclf.corpora.tables import cells, names
+from textclf.corpora.tables import EXPORT_PREFIX, cells, names
 from textclf.corpora.tables.layout import Table
 
 _MOST_NAMES_SHOWN = 12
@@ -102,7 +102,8 @@ def _mean_words(values: list[str]) -> float:
 
 
 def _label_columns(table: Table, free: list[str]) -> list[int]:
-    values = {at: cells.filled(table.sample, at) for at, name in enumerate(free) if name}
+    own = [at for at, name in enumerate(free) if name and not name.startswith(EXPORT_PREFIX)]
+    values = {at: cells.filled(table.sample, at) for at in own}
     found = [at for at, column in values.items() if cells.are_labels(column)]
     if not found and len(free) == 2 and table.header is None and len(table.sample) <= 5:
         # Too few rows for a label to come twice.

@@ -5,7 +5,16 @@ from contextlib import closing
 from functools import lru_cache
 
 from textclf.corpora.limits import MAX_CELL_CHARACTERS, TOO_LONG_ROW
-from textclf.corpora.records import Found, Problem, ReadOptions, Row, SourceFile, in_folder, locate
+from textclf.corpora.records import (
+    Columns,
+    Found,
+    Problem,
+    ReadOptions,
+    Row,
+    SourceFile,
+    in_folder,
+    locate,
+)
 from textclf.corpora.tables import cells, columns, names
 from textclf.corpora.tables.columns import Choice
 from textclf.corpora.tables.layout import BadRow, Cells, Table, used_width
@@ -45,7 +54,7 @@ class _RowReader:
             return
         if table.titles:
             yield Problem(self._whole, "has lines above its header, which are not rows", True)
-        before = self._number
+        before, chosen = self._number, self._named(table, choice)
         for row in table.rows:
             if row == table.header:
                 yield Problem(self._whole, "repeats its header, which is not a row", True)
@@ -57,12 +66,19 @@ class _RowReader:
             if isinstance(row, BadRow):
                 yield Problem(location, row.reason)
             else:
-                yield self._example(location, row, table, choice)
+                yield self._example(location, row, table, choice, chosen)
         if self._number == before:
             yield Problem(self._whole, "is a table without rows; there is nothing to read", True)
 
+    def _named(self, table: Table, choice: Choice) -> Columns:
+        label = None if self._options.unlabelled or self._options.label else choice.label
+        return Columns(
+            tuple(table.names[at] for at in choice.text),
+            *(None if at is None else table.names[at] for at in (label, choice.id)),
+        )
+
     def _example(
-        self, location: Location, row: Cells, table: Table, choice: Choice
+        self, location: Location, row: Cells, table: Table, choice: Choice, chosen: Columns
     ) -> Found | Problem:
         size = sum(map(len, row)) + len(row)
         if size > MAX_CELL_CHARACTERS + len(row):
@@ -78,7 +94,8 @@ class _RowReader:
         column_names = table.names
         if len(row) > len(column_names):
             column_names = [*column_names, *map(names.unnamed, range(len(column_names), len(row)))]
-        return Found(location, label, size, b"", False, Row(text, key, repeat, column_names, row))
+        content = Row(text, key, repeat, column_names, row)
+        return Found(location, label, size, b"", False, content, (), chosen)
 
     def _choose_label(self, cell: str) -> str | None:
         stated = _name(cell)

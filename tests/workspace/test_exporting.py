@@ -116,3 +116,96 @@ def test_no_source_and_no_earlier_file_is_lost(workspace, table, tmp_path):
     with pytest.raises(Cancelled):
         workspace.export(other, progress=cancel)
     assert {path: path.read_bytes() for path in tmp_path.glob("*.*")} == before
+
+
+def edit(path, by_id):
+    """Types into the label cells of an export, by message id."""
+    if path.suffix == ".xlsx":
+        book = CalamineWorkbook.from_path(path, load_merged_cells=False)
+        rows = book.get_sheet_by_index(0).to_python()
+    elif path.suffix == ".jsonl":
+        lines = list(map(json.loads, path.read_text(encoding="utf-8").splitlines()))
+        rows = [list(lines[0]), *(list(line.values()) for line in lines)]
+    else:
+        with path.open(newline="", encoding="utf-8-sig") as file:
+            rows = list(csv.reader(file))
+    for id_, label in by_id.items():
+        rows[id_][rows[0].index("textclf_label")] = label
+    return saved(path, rows)
+
+
+def saved(path, rows):
+    with path.with_name("edited.csv").open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows(rows)
+    return path.with_name("edited.csv")
+
+
+@pytest.fixture
+def five(workspace):
+    for number in range(5):
+        workspace.add_text(f"text number {number}")
+    workspace.label([1, 2, 3, 4], "spam")
+    return workspace
+
+
+def class_names(workspace):
+    return {one.name for one in workspace.status().classes}
+
+
+@FORMATS
+def test_edited_and_blanked_labels_are_the_users_corrections(five, tmp_path, suffix):
+    five.export(path := tmp_path / f"out.{suffix}")
+    edited = edit(path, {1: "bills", 2: "", 3: " Spam", 5: "neutral"})
+    report = five.add(edited, settle=False)
+    assert labels(five) == ["bills", None, "spam", "spam", "neutral"]
+    assert (report.corrected, report.details, report.unrelated) == (3, [], False)
+    assert five.add(edited, settle=False).labelled == 0
+    assert five.add(path, settle=False).conflicts == 2  # the unedited file is stale now
+    assert labels(five) == ["bills", None, "spam", "spam", "neutral"]
+    five.undo()
+    five.undo()
+    assert labels(five) == ["spam"] * 4 + [None]
+
+
+def test_a_later_label_outranks_an_edit_and_no_class_is_left_empty(five, tmp_path):
+    five.export(path := tmp_path / "out.csv")
+    five.label([1, 2], "neutral")
+    report = five.add(edit(path, {1: "bills", 2: ""}), settle=False)
+    assert labels(five)[:2] == ["neutral", "neutral"]
+    assert "bills" not in class_names(five)
+    assert [line.rpartition(": ")[2] for line in report.details] == [
+        "textclf label 1 --as bills",
+        "textclf label 2 --clear",
+    ]
+
+
+def test_a_stale_export_does_not_override_a_later_import(workspace, tmp_path):
+    workspace.add_text("some words", "spam")
+    workspace.export(path := tmp_path / "out.csv")
+    workspace.add_text("some words", "neutral")
+    assert (workspace.add(path, settle=False).conflicts, labels(workspace)) == (1, ["neutral"])
+
+
+@pytest.mark.parametrize(
+    "options",
+    [ReadOptions(unlabelled=True), ReadOptions("x"), ReadOptions(label_column="textclf_unsure")],
+)
+def test_labels_from_elsewhere_are_no_edits(five, tmp_path, options):
+    five.export(path := tmp_path / "out.csv")
+    assert five.add(path, options, settle=False).corrected == 0
+    assert labels(five)[:4] == ["spam"] * 4
+
+
+def test_what_a_spreadsheet_does_to_a_number_is_no_edit(five, tmp_path):
+    five.label([1], "007")
+    five.export(path := tmp_path / "out.csv")
+    five.add(edit(path, {1: "7"}), settle=False)
+    assert labels(five)[0] == "007"
+
+
+def test_without_its_marks_an_export_only_reports_differences(five, tmp_path):
+    five.export(path := tmp_path / "out.csv")
+    with edit(path, {1: "bills", 2: ""}).open(newline="", encoding="utf-8") as file:
+        rows = [row[:-1] for row in csv.reader(file)]
+    assert five.add(saved(path, rows), settle=False).conflicts == 2
+    assert (labels(five)[:2], "bills" in class_names(five)) == (["spam", "spam"], False)

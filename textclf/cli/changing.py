@@ -48,7 +48,16 @@ def add(options: Namespace) -> int:
         emit(report.as_json() | {"leaks": list(map(vars, leaks))})
     elif report.added or report.known or report.updated or not report.unreadable:
         say(report.summary)
+        for columns in report.columns:
+            say(_about_columns(*columns))
     return int(report.unreadable > 0)
+
+
+def _about_columns(text: tuple[str, ...], label: str | None, id_: str | None) -> str:
+    roles = {"text": " and ".join(text), "labels": label, "ids": id_}
+    named = ", ".join(f"{role} from {name}" for role, name in roles.items() if name)
+    way_out = " If those are no labels, undo, and add with --unlabelled or --label-column."
+    return f"Columns: {named}.{way_out * bool(label)}"
 
 
 def _labelling_options(parser: ArgumentParser) -> None:
@@ -102,6 +111,7 @@ def settings(options: Namespace) -> None:
         if chosen != workspace.settings:
             workspace.configure(chosen)
         certainty = workspace.certainty(progress=progress)
+        advice = [] if options.json else workspace.why_unsure(progress=progress)
     if options.json:
         emit(vars(chosen) | {"certainty": vars(certainty)})
     else:
@@ -112,6 +122,8 @@ def settings(options: Namespace) -> None:
         )
         say()
         say(f"{certainty.promise} {certainty.outcome}")
+        for line in advice:
+            say(line)
 
 
 @command("settle")

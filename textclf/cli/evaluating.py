@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from textclf.cli.common import overridden, read_options, warn_of
+from textclf.cli.common import overridden, read_options, warn_if_never_sure, warn_of
 from textclf.cli.options import column_options, command, model_options, share, whole_number
 from textclf.cli.terminal import BOLD, DIM, GREEN, Cell, emit, progress_bar, say, table
 from textclf.errors import TextclfError
@@ -116,9 +116,11 @@ def evaluate(options: Namespace) -> None:
         Findings(title, comparison, sweeps, curve, more).deliver(
             options, workspace.predictions(first)
         )
-    if not options.json:
-        say()
-        say(f"{first.title}. {first.about_sure}")
+        if not options.json:
+            say()
+            say(f"{first.title}. {first.about_sure}")
+            if not first.sure.verdicts:
+                warn_if_never_sure(workspace, settings)
     warn_of(leaks)
 
 

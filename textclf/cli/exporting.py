@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from textclf.cli.common import Problems, guess, overridden, read_options
+from textclf.cli.common import Problems, guess, overridden, read_options, warn_if_never_sure
 from textclf.cli.options import command, model_options, source_options, whole_number
 from textclf.cli.piping import Piped
 from textclf.cli.terminal import emit, emit_all, one_line, print_lines, progress_bar, say, warn
@@ -41,6 +41,7 @@ def classify(options: Namespace) -> int:
             emit_all({"source": piped.source(at)} | one.as_json() for at, one in verdicts)
         else:
             print_lines(one_line(f"{guess(one):<28}  {piped.source(at)}") for at, one in verdicts)
+            warn_if_never_sure(workspace, settings)
     return problems.status
 
 

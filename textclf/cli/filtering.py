@@ -51,6 +51,8 @@ def _judge(options: Namespace, raw: bytes, values: list[str]) -> None:
     try:
         with Filtering(options.workspace) as workspace:
             verdict = workspace.passing_verdict(raw)
+            if verdict.unsure and (advice := workspace.junk_advice()):
+                warn(advice)
         if verdict.label and not verdict.unsure:
             why = "rule" if verdict.rule else f"probability={min(verdict.confidence, 0.9999):.4f}"
             stand_in = "; model=bayes" * (verdict.model == "bayes" and not verdict.rule)

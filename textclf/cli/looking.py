@@ -6,7 +6,15 @@ from contextlib import suppress
 from dataclasses import fields
 from datetime import date, datetime, timedelta
 
-from textclf.cli.common import Problems, guess, overridden, read_options, report_change, stored_id
+from textclf.cli.common import (
+    Problems,
+    guess,
+    overridden,
+    read_options,
+    report_change,
+    stored_id,
+    warn_if_never_sure,
+)
 from textclf.cli.options import (
     MESSAGE_HELP,
     command,
@@ -127,6 +135,8 @@ def list_(options: Namespace) -> None:
             workspace.visit()
         rows = zip(workspace.summaries(ids), verdicts, strict=True)
         done = workspace.done_among(ids)
+        if len(ids) and verdicts.unsure.all() and not options.json and not options.order:
+            warn_if_never_sure(workspace, settings)
     if options.json:
         emit_all(
             one.as_json() | {"done": one.id in done} | verdict.as_json() for one, verdict in rows

@@ -59,8 +59,9 @@ def _file_options(parser: ArgumentParser) -> None:
 def file(options: Namespace) -> int:
     """Show which messages would move where, or move them."""
     with Workspace(options.workspace) as workspace:
-        if not workspace.accounts():
+        if not (accounts := workspace.accounts()):
             raise TextclfError(_NO_ACCOUNTS)
+        barred = [one for one in accounts if not one.can_file and options.name is None]
         with progress_bar() as progress:
             earlier = workspace.finish_moves(progress)
             moves = workspace.filing_plan(options.name, rescue=options.rescue, progress=progress)
@@ -71,16 +72,25 @@ def file(options: Namespace) -> int:
         if options.apply and moves:
             with progress_bar() as progress:
                 report = workspace.file(moves, progress)
+        can_file = len(barred) < len(accounts)
+        with progress_bar() as progress:
+            advice = (
+                workspace.why_unsure(progress=progress) if can_file and not options.json else []
+            )
+    for account in [] if moves else barred:
+        warn(account.why_not_filed)
     for problem in (problems := earlier.problems + report.problems):
         warn(problem)
     if not options.json:
         if not moves:
-            say("There is nothing to file.")
+            say("There is nothing to file." if can_file else "No account allows filing.")
         elif options.apply:
             can_undo = bool(report.moved or report.flagged)
             say(report.summary + " `textclf undo` takes that back." * can_undo)
         else:
             say(f"{counted(len(moves), 'message')} would be filed. Add --apply to do it.")
+        for line in advice:
+            say(line)
     return int(bool(problems))
 
 

@@ -119,6 +119,7 @@ class Comparison:
     remarks: Sequence[str] = ()
     originals: Originals | None = None
     tuned: Sequence[str] = ()  # the settings that a sweep over these same rows chose
+    chosen_from: int = 0  # all the messages, where the user has labelled a small part of them
 
     @classmethod
     def of(
@@ -141,8 +142,15 @@ class Comparison:
 
     @property
     def warnings(self) -> list[str]:
-        """What makes the figures look better than they are."""
+        """What makes the figures misleading."""
         found = []
+        if self.chosen_from:
+            found.append(
+                f"These figures cover only the labelled messages, a small part of all"
+                f" {self.chosen_from:,}. The labelling queue picks the hardest, so the rest may be"
+                " judged much better. The session's learning curve (`textclf curve`) measures on"
+                " random picks."
+            )
         if self.earlier_uses:
             found.append(
                 f"This test set has been used {counted(self.earlier_uses, 'time')} before. If"

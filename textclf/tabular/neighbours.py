@@ -117,6 +117,11 @@ class Neighbours(Method):
                 notes.append("A nominal attribute differs by 0 or 1.")
             if np.isnan(data.cells[found.rows]).any() or np.isnan(query).any():
                 notes.append("A missing value differs by as much as it could.")
+        if len(rows) > k:
+            notes.append(
+                f"Only the first {counted(k, 'row')} can vote; the list goes on for"
+                f" {len(rows) - k} more to show how close it was."
+            )
         way = "full scan" if self.settings.index == "scan" else self.settings.index
         notes.append(
             f"The {way} computed {counted(int(voting.computed[0]), 'distance')} for"

@@ -78,11 +78,15 @@ class Editing(Core):
             pass  # every message is in, and whoever needs a model next will settle it
         return report
 
-    def label(self, targets: Iterable[int | PathLike], name: str | None) -> Change | None:
+    def label(
+        self, targets: Iterable[int | PathLike] | int | PathLike, name: str | None
+    ) -> Change | None:
         """Gives the user's label, or with None clears it. A new name makes a class.
 
         A target is an id, or a file of one message, which is added if it is new.
         """
+        if isinstance(targets, str) or not isinstance(targets, Iterable):
+            targets = [targets]
         targets = list(targets)
         paths = [Path(one).absolute() for one in targets if isinstance(one, str | os.PathLike)]
         ids = [int(one) for one in targets if not isinstance(one, str | os.PathLike)]

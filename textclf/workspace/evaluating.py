@@ -25,6 +25,7 @@ from textclf.progress import Progress, part_of, silent
 from textclf.settings import MODELS, Settings
 from textclf.sparse import Array
 from textclf.store import messages
+from textclf.store.fields import LABELS, USER
 from textclf.workspace.core import Core, PathLike, as_paths
 from textclf.workspace.learned import examples
 from textclf.workspace.learned.examples import Digested
@@ -66,7 +67,16 @@ def _compare(
             learner = TextLearner(learning.examples(state, ids, progress=progress), state.setup)
             found = predict(learner, folds, share)
             results.append(result_of(title, state.settings.model, rows, folds, state.setup, found))
-    return Comparison.of([*results, zero_r(rows, folds, first.setup)], rows.family)
+    comparison = Comparison.of([*results, zero_r(rows, folds, first.setup)], rows.family)
+    return replace(comparison, chosen_from=_chosen_from(learning, ids))
+
+
+def _chosen_from(learning: Learning, ids: Array) -> int:
+    """The number of all messages, if under half are labelled, and those mostly by the user."""
+    if 2 * len(ids) >= (total := messages.count(learning.database)):
+        return 0
+    labels = LABELS.read(learning.database, ids.tolist()).values()
+    return total if 2 * sum(one.origin == USER for one in labels) > len(ids) else 0
 
 
 def _population(learning: Learning, state: State, ids: Array, progress: Progress) -> Population:

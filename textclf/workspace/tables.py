@@ -102,6 +102,7 @@ class Lab:
         self, row: str | Sequence[str], settings: TableSettings, progress: Progress = silent
     ) -> Working:
         cells, warnings = read_query(self.table, row)
+        warnings += self._about_k([settings], len(self.data))
         return replace(work_out(fit(self.data, settings, progress), cells), warnings=warnings)
 
     def plane(self, x: str, y: str, settings: TableSettings, progress: Progress = silent) -> Plane:
@@ -122,6 +123,15 @@ class Lab:
         )
         return Sheet("Distances computed", note, ["Index", "Per query", "Of a full scan"], rows)
 
+    def _about_k(self, models: Models, learned: int) -> tuple[str, ...]:
+        asked = {one.k or 0 for one in models if "k" in one.in_effect(len(self.data.attributes))}
+        return tuple(
+            f"k is {k:,}, but there are only {learned:,} rows to learn from, so all of them count"
+            " as neighbours; choose a smaller k."
+            for k in sorted(asked)
+            if k > learned
+        )
+
     def _require_rows(self) -> None:
         if len(self.data) < 2:
             raise TextclfError(f"{self.table.name} has only one row; evaluation needs more.")
@@ -141,7 +151,8 @@ class Lab:
         results = _results(data, models, folds, progress)
         copies: dict[bytes, int] = {}
         family = [copies.setdefault(row.tobytes(), len(copies)) for row in data.cells]
-        comparison = Comparison.of(results, np.array(family), self.table.notes)
+        remarks = [*self._about_k(models, len(data)), *self.table.notes]
+        comparison = Comparison.of(results, np.array(family), remarks)
         return replace(comparison, originals=_originals(self.table.grid))
 
     def compare_on(
@@ -163,7 +174,7 @@ class Lab:
         results = _results(data, models, Split("test", method, fold[1], [fold]), progress)
         texts = grid.rows[test:] if isinstance(test, int) else grid.rows
         uses = note_use(_state_folder(), (repr(row).encode() for row in texts))
-        remarks = [*data.unseen(*fold), *self.table.notes]
+        remarks = [*self._about_k(models, len(fold[0])), *data.unseen(*fold), *self.table.notes]
         if not isinstance(test, int):
             remarks += [f"{Path(test).name}: {note}" for note in grid.notes]
         learned = {row.tobytes() for row in data.cells[fold[0]]}

@@ -56,7 +56,7 @@ class Filing(Accounts, Editing):
         """For one account or all, as of the last sync. `rescue` adds the good mail in Junk."""
         chosen = self.accounts() if name is None else [self.account(name)]
         if name is not None and not chosen[0].can_file:
-            raise TextclfError(f"Filing is not allowed in {name}; see `account set --help`.")
+            raise TextclfError(chosen[0].why_not_filed)
         judge = partial(self._sure, progress, None)
         return [
             move
@@ -184,4 +184,4 @@ class Filing(Accounts, Editing):
 
 def _require_filing(account: Account) -> None:
     if account.is_here and not account.can_file:
-        raise TextclfError("Filing is not allowed there; see `textclf account set --help`.")
+        raise TextclfError(account.why_not_filed)

@@ -23,7 +23,7 @@ from textclf.workspace.core import Core
 from textclf.workspace.learned import examples
 from textclf.workspace.learned.learning import Learning
 from textclf.workspace.learned.state import State
-from textclf.workspace.organising import rules
+from textclf.workspace.organising import junk, rules
 from textclf.workspace.reasons.explaining import as_stored
 
 # Twice each, since another program may replace a model's file just as it is being looked for.
@@ -92,6 +92,10 @@ class Filtering(Core):
 
     def _ruled(self, verdicts: Verdicts, state: State, message: Message) -> Verdict:
         return rules.applied(self._database, verdicts, [sender_of(message)], state.setup)[0]
+
+    def junk_advice(self) -> str:
+        """What to do if there are labels but none of junk. Otherwise nothing."""
+        return junk.advice(self._database)
 
     def prepare_filter(self, progress: Progress = silent) -> None:
         """After labelling, does the little that keeps a model ready for `passing_verdict`."""

@@ -16,7 +16,7 @@ _COLOURS = (
     *("#d55e00", "#009e73", "#0072b2", "#cc79a7", "#e69f00", "#56b4e9"),
     *("#882255", "#999933", "#6f5bd0", "#44aa99", "#aa4499", "#8c6d31"),
 )
-_DEFAULTS = {
+DEFAULTS = {
     0: Class("spam", "S", _COLOURS[0], junk=True),
     1: Class("interesting", "I", _COLOURS[1], junk=False),
     2: Class("neutral", "N", _COLOURS[2], junk=False),
@@ -35,10 +35,14 @@ def clean_name(name: str) -> str:
     return cleaned
 
 
-def number_of(classes: dict[int, Class], name: str) -> int | None:
+def folded(name: str) -> str:
     """Names that differ only in case or spacing are one class."""
-    folded = clean_name(name).casefold()
-    return next((at for at, one in classes.items() if _tidied(one.name).casefold() == folded), None)
+    return _tidied(name).casefold()
+
+
+def number_of(classes: dict[int, Class], name: str) -> int | None:
+    wanted = folded(clean_name(name))
+    return next((at for at, one in classes.items() if folded(one.name) == wanted), None)
 
 
 def existing(classes: dict[int, Class], name: str) -> int:
@@ -85,14 +89,14 @@ def are_unrelated(classes: dict[int, Class], names: Collection[str]) -> bool:
     """Whether no name is one of the classes. Ham belongs wherever there is junk."""
     known = {class_.name.casefold() for class_ in classes.values()}
     known.update("ham" for class_ in classes.values() if class_.junk)
-    return bool(names) and not any(_tidied(name).casefold() in known for name in names)
+    return bool(names) and not any(folded(name) in known for name in names)
 
 
 def retire_defaults(step: Step) -> None:
     """After a workspace's first labels: if they are about something else, the defaults go."""
     database = step.database
     classes, used = CLASSES.read(database, None), in_use(database)
-    defaults = {at: class_ for at, class_ in _DEFAULTS.items() if classes.get(at) == class_}
+    defaults = {at: class_ for at, class_ in DEFAULTS.items() if classes.get(at) == class_}
     # The reviews that are called neutral are no reason to offer spam.
     telling = [classes[at].name for at in used if at != 2 or len(used) == 1]
     prior = SETTINGS.values(database).get("prior")

@@ -9,6 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from textclf.corpora import Problem, ReadOptions
+from textclf.errors import TextclfError
 from textclf.message import Location, Message
 from textclf.models.explanation import Explanation
 from textclf.models.verdicts import Verdict, Verdicts, judge
@@ -19,7 +20,7 @@ from textclf.workspace.core import Core, Ids, PathLike, as_paths
 from textclf.workspace.learned import examples
 from textclf.workspace.organising import rules
 from textclf.workspace.reasons import explaining, flipping, leaks
-from textclf.workspace.reasons.certainty import Certainty, certainty
+from textclf.workspace.reasons.certainty import Certainty, certainty, why_unsure
 from textclf.workspace.reasons.leaks import Leak
 from textclf.workspace.transfer import reading
 
@@ -98,6 +99,10 @@ class Judging(Core):
 
         With `flip`, it also looks for the fewest words whose removal changes the verdict.
         """
+        if not isinstance(message, Message | int | np.integer):
+            raise TextclfError(
+                "Give `explain` an id or a Message; `Message.from_text(text)` makes one of a text."
+            )
         id_ = self.find(message) if isinstance(message, Message) else int(message)
         if id_ is not None:
             message = self.message(id_)
@@ -113,6 +118,12 @@ class Judging(Core):
     def certainty(self, settings: Settings | None = None, progress: Progress = silent) -> Certainty:
         """How much the combined model is sure of at the chosen risk."""
         return certainty(self._learning, self._learning.state(settings), progress)
+
+    def why_unsure(
+        self, settings: Settings | None = None, progress: Progress = silent
+    ) -> list[str]:
+        """Where the combined model is sure of little, lines that name causes and ways out."""
+        return why_unsure(self._learning, self._learning.state(settings), progress)
 
     def leaks(self, settings: Settings | None = None) -> list[Leak]:
         """Terms, headers and dates that all but separate the classes."""

@@ -180,7 +180,11 @@ def _cells(row: _Row, is_csv: bool) -> list[dict[str, Any]]:
         dict(fixed),
         verdict.posteriors,
         {name: cell for name, cell in optional.items() if cell},
-        {"source": row.source, "id": exported.token(content.digest, content.key, is_csv)},
+        {
+            "source": row.source,
+            "id": exported.token(content.digest, content.key, is_csv),
+            "check": exported.mark(row.label),
+        },
     ]
 
 

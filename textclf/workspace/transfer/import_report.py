@@ -1,11 +1,13 @@
 """What an import did. It stays small however many rows go wrong."""
 
+import shlex
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from textclf.corpora import Problem
+from textclf.corpora.records import Columns
 from textclf.display import counted
 
 MOST_LISTED = 1000  # problems, and conflicts
@@ -19,12 +21,17 @@ class Conflict(NamedTuple):
 
     source: str
     id: int
-    stated: str
+    stated: str | None  # None for a blank cell of an export
     kept: str | None  # None if the user had cleared the label
 
     def __str__(self) -> str:
         held = f"keeps its label {self.kept}" if self.kept else "stays without a label"
-        return f"{self.source} is labelled {self.stated}, but message {self.id} {held}"
+        stated = f"is labelled {self.stated}" if self.stated else "has no label"
+        how = f"--as {shlex.quote(self.stated)}" if self.stated else "--clear"
+        return (
+            f"{self.source} {stated}, but message {self.id} {held}; to change that:"
+            f" textclf label {self.id} {how}"
+        )
 
 
 @dataclass
@@ -35,12 +42,16 @@ class ImportReport:
     skipped: int = 0
     unreadable: int = 0
     labelled: int = 0
+    corrected: int = 0  # of those labels, the ones that were edited or blanked in an export
     conflicts: int = 0
     namesakes: int = 0  # added rows whose ids belong to the rows of what seems another table
     unrelated: bool = False  # none of its labels was a class of this workspace, which had labels
     cancelled: bool = False  # what was read until then is kept
     last_id: int | None = None  # of the last message that was read
     new_classes: list[str] = field(default_factory=list)
+    junk: str | None = None  # the new class that got the junk role
+    like_junk: dict[str, str] = field(default_factory=dict)  # other new ones, to the junk class
+    columns: list[Columns] = field(default_factory=list)  # of the first tables that differ in them
     problems: list[Problem] = field(default_factory=list)  # the first ones of each reason
     conflict_rows: list[Conflict] = field(default_factory=list)  # the first ones
     reasons: Counter[tuple[str, bool]] = field(default_factory=Counter)  # by reason and `skipped`
@@ -55,6 +66,14 @@ class ImportReport:
                 if len(self.problems) < MOST_LISTED or self.reasons[cause] == 1:
                     self.problems.append(problem)
 
+    def note_conflict(self, conflict: Conflict) -> None:
+        self.conflicts += 1
+        if self.conflicts <= MOST_LISTED:
+            self.conflict_rows.append(conflict)
+
+    def note_columns(self, chosen: Iterable[Columns]) -> None:
+        self.columns = list(dict.fromkeys([*self.columns, *chosen]))[:_SHOWN_EACH]
+
     @property
     def summary(self) -> str:
         counts = {
@@ -65,12 +84,14 @@ class ImportReport:
         }
         rest = "".join(f", {count:,} {what}" for what, count in counts.items())
         labels = f" Took {counted(self.labelled, 'label')}." * bool(self.labelled)
+        labels += f" {self.corrected:,} had been edited in the export." * bool(self.corrected)
         labels += f" {self.conflicts:,} kept their earlier label." * bool(self.conflicts)
         if self.new_classes:
             named = self.new_classes[:_SHOWN_CLASSES] + ["…"] * (
                 len(self.new_classes) > _SHOWN_CLASSES
             )
             labels += f" New classes: {', '.join(named)}."
+        labels += f" {self.junk} is the junk class." * bool(self.junk)
         added = counted(self.added, "message")
         return f"{'Cancelled. ' * self.cancelled}Added {added}{rest}.{labels}"
 
@@ -88,6 +109,11 @@ class ImportReport:
         lines += map(str, self.conflict_rows[:_SHOWN_CONFLICTS])
         if self.conflicts > _SHOWN_CONFLICTS:
             lines.append(f"{self.conflicts - _SHOWN_CONFLICTS:,} more labels were in conflict")
+        lines += [
+            f"{pair[0]} counts as good mail, since only one class is junk; if it is junk too:"
+            f" textclf class merge {shlex.join(pair)}"
+            for pair in self.like_junk.items()
+        ]
         if self.namesakes:
             lines.append(
                 f"{counted(self.namesakes, 'row')} had the id of a quite different text, which was"
@@ -101,6 +127,7 @@ class ImportReport:
                 {"source": str(one.location), "reason": one.reason, "skipped": one.skipped}
                 for one in self.problems
             ],
+            "columns": [one._asdict() for one in self.columns],
             "conflict_rows": [one._asdict() for one in self.conflict_rows],
             "reasons": [
                 {"reason": reason, "skipped": skipped, "count": count}

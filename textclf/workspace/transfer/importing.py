@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
-from functools import partial
+from functools import cache, partial
 from itertools import groupby, islice
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,9 +22,9 @@ from textclf.store.messages import Arrival
 from textclf.store.records import Record, records
 from textclf.terms.tokeniser import Counted, count_terms
 from textclf.workspace.learned.learning import Learning
-from textclf.workspace.organising import classes
-from textclf.workspace.transfer import reading
-from textclf.workspace.transfer.import_report import MOST_LISTED, Conflict, ImportReport
+from textclf.workspace.organising import classes, junk
+from textclf.workspace.transfer import exported, reading
+from textclf.workspace.transfer.import_report import Conflict, ImportReport
 from textclf.workspace.transfer.reading import Batch, Entry
 from textclf.workspace.transfer.updating import Updates
 
@@ -121,7 +122,8 @@ class Import:
             self._updates.carry_out(plan, arrivals, stored.ids)
             new_rows |= {stored.ids[at]: first + at for at in stored.first_seen}
             pairs = list(zip(stored.ids, entries, strict=True))
-            labelled += self._label([(id_, entry) for id_, entry in pairs if entry.label])
+            labelled += self._label([(id_, e) for id_, e in pairs if e.label or e.mark is not None])
+            report.note_columns(e.columns for e in entries if e.columns and not e.exported)
             self._step.set(FLAGGED, {id_: True for id_, entry in pairs if entry.flagged})
             report.added += stored.added - len(plan.replaces)
             report.known += len(arrivals) - stored.added - len(plan.refreshes)
@@ -137,13 +139,15 @@ class Import:
 
     def finish(self) -> None:
         now = CLASSES.read(self._database, None)
-        self.report.new_classes = [now[one].name for one in now if one not in self._classes_before]
-        if self._had_labels and not self._options.label:
+        new = {at: one.name for at, one in now.items() if at not in self._classes_before}
+        self.report.new_classes = list(new.values())
+        if self._had_labels and self.report.labelled and not self._options.label:
             self.report.unrelated = classes.are_unrelated(self._classes_before, self._names)
         if self.report.added or self.report.known or self.report.updated:
             with self._database.writing():
                 if not self._had_labels and self.report.labelled:
                     classes.retire_defaults(self._step)
+                self.report.junk, self.report.like_junk = junk.adopt(self._step, new)
                 if not self.report.cancelled:
                     messages.forget_progress(self._database)
 
@@ -153,28 +157,53 @@ class Import:
             self._labelled[id_] = 1
 
     def _label(self, given: list[tuple[int, Entry]]) -> list[int]:
-        """The user's label wins, then this import's first, then an earlier import's."""
-        numbers = classes.ensure(self._step, (entry.label or "" for _, entry in given))
-        self._names.update(numbers)
-        current = LABELS.read(self._database, [id_ for id_, _ in given])
-        wanted: dict[int, Label] = {}
+        """By name, so that only the labels that are taken make classes."""
+        names = {at: one.name for at, one in CLASSES.read(self._database, None).items()}
+        held = {
+            id_: _Named(None if label.class_ is None else names[label.class_], label.origin)
+            for id_, label in LABELS.read(self._database, [id_ for id_, _ in given]).items()
+        }
+        wanted: dict[int, _Named] = {}
+        folded = cache(lambda name: name and classes.folded(name))
         for id_, entry in given:
-            held, number = wanted.get(id_) or current.get(id_), numbers[entry.label or ""]
-            is_ours = id_ in wanted or (id_ < len(self._labelled) and self._labelled[id_])
-            if not held or not (held.origin == USER or is_ours):
-                wanted[id_] = Label(number, IMPORT)
-            elif held.class_ != number:
-                self._note_conflict(id_, entry, held)
-        self.report.labelled += self._step.set(LABELS, wanted)
+            old = wanted.get(id_) or held.get(id_)
+            is_edited = bool(entry.mark) and entry.mark != exported.mark(entry.label)
+            is_ours = id_ in wanted or (id_ < len(self._labelled) and self._labelled[id_] > 0)
+            differs = folded(entry.label) != folded(old and old.name)
+            if entry.label and not is_edited:
+                self._names.add(entry.label)
+            if is_edited and differs and _is_correctable(old, entry):
+                wanted[id_] = _Named(entry.label, USER)
+                self.report.corrected += 1
+            elif entry.label and not is_edited and _yields(old, entry, is_ours):
+                wanted[id_] = _Named(entry.label, IMPORT)
+            elif old and differs and (entry.label or is_edited or not entry.mark):
+                self.report.note_conflict(Conflict(str(entry.location), id_, entry.label, old.name))
+        numbers = classes.ensure(self._step, (one.name for one in wanted.values() if one.name))
+        labels = {
+            id_: Label(numbers.get(one.name or ""), one.origin) for id_, one in wanted.items()
+        }
+        self.report.labelled += self._step.set(LABELS, labels)
         self._note_labelled(list(wanted))
         return list(wanted)
 
-    def _note_conflict(self, id_: int, entry: Entry, held: Label) -> None:
-        self.report.conflicts += 1
-        if self.report.conflicts <= MOST_LISTED:
-            kept = None if held.class_ is None else CLASSES.read(self._database, None)[held.class_]
-            conflict = Conflict(str(entry.location), id_, entry.label or "", kept and kept.name)
-            self.report.conflict_rows.append(conflict)
+
+class _Named(NamedTuple):
+    name: str | None  # None if the user has cleared the label
+    origin: str
+
+
+def _is_correctable(old: _Named | None, entry: Entry) -> bool:
+    """An edit in an export counts unless the user has given another label since the export."""
+    return not old or old.origin != USER or exported.mark(old.name) == entry.mark
+
+
+def _yields(old: _Named | None, entry: Entry, is_ours: bool) -> bool:
+    """The user's label wins, then this import's first, then an earlier import's.
+
+    An unedited row of an export may be stale, so it only fills a gap.
+    """
+    return not old or not (old.origin == USER or is_ours or entry.mark)
 
 
 def _tables_apart(batch: Batch[Prepared]) -> Iterator[tuple[int, list[Entry], list[Arrival]]]:

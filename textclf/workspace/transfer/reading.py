@@ -11,7 +11,7 @@ import msgpack
 import xxhash
 
 from textclf.corpora import Found, Problem, ReadOptions, Scan, scan
-from textclf.corpora.records import Row, parse_content
+from textclf.corpora.records import Columns, Row, parse_content
 from textclf.errors import TextclfError
 from textclf.message import Location, Message
 from textclf.progress import Progress, silent
@@ -31,6 +31,8 @@ class Entry(NamedTuple):
     label: str | None
     flagged: bool
     exported: bool  # a row of one of our own exports
+    mark: str | None  # of the label that it was exported with; see `exported.label_of`
+    columns: Columns | None
 
 
 @dataclass(frozen=True)
@@ -138,8 +140,10 @@ def parsed(
             elif reason := next(reasons):
                 problems.append(Problem(item.location, reason, skipped=False, size=item.size))
             else:
-                is_exported, label = exported.label_of(item)
-                entries.append(Entry(source, item.location, label, item.flagged, is_exported))
+                label, is_ours, mark = exported.label_of(item)
+                entries.append(
+                    Entry(source, item.location, label, item.flagged, is_ours, mark, item.columns)
+                )
         # Without a fingerprint, a resumed import reports the refusals again.
         fingerprint = b"" if any(refusals) else items.fingerprint
         yield Batch(entries, digested, problems, items.size, fingerprint)
