@@ -121,8 +121,8 @@ def test_no_source_and_no_earlier_file_is_lost(workspace, table, tmp_path):
 def edit(path, by_id):
     """Types into the label cells of an export, by message id."""
     if path.suffix == ".xlsx":
-        book = CalamineWorkbook.from_path(path, load_merged_cells=False)
-        rows = book.get_sheet_by_index(0).to_python()
+        with CalamineWorkbook.from_path(path) as book:
+            rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
     elif path.suffix == ".jsonl":
         lines = list(map(json.loads, path.read_text(encoding="utf-8").splitlines()))
         rows = [list(lines[0]), *(list(line.values()) for line in lines)]

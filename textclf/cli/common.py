@@ -12,18 +12,7 @@ from textclf.display import percent
 from textclf.errors import TextclfError
 from textclf.message import Location, Message
 from textclf.settings import MODELS, USES_PRIOR, Settings, parse_prior
-from textclf.workspace import (
-    Change,
-    Leak,
-    Problem,
-    ReadOptions,
-    Sharing,
-    Verdict,
-    Workspace,
-    read_message,
-)
-
-_EXPECTS_CERTAINTY = 20  # labels, before which unsure verdicts surprise nobody
+from textclf.workspace import Change, Leak, Problem, ReadOptions, Sharing, Verdict, read_message
 
 
 def overridden(settings: Settings, options: Namespace) -> Settings:
@@ -96,14 +85,6 @@ def report_change(options: Namespace, change: Change | None, move: str = "") -> 
         say("Nothing changed.")
     else:
         say(f"{move}: {change.summary}." if move else f"{change.outcome}.")
-
-
-def warn_if_never_sure(workspace: Workspace, settings: Settings) -> None:
-    """Without junk, the default risk takes over a thousand labels, which nobody would guess."""
-    if settings.model == "combined" and workspace.junk_advice():
-        certainty = workspace.certainty(settings)
-        if certainty.threshold is None and certainty.examples >= _EXPECTS_CERTAINTY:
-            warn(" ".join([certainty.outcome, *workspace.why_unsure(settings)]))
 
 
 def warn_of(leaks: list[Leak]) -> None:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from textclf.cli.common import overridden, read_options, warn_if_never_sure, warn_of
+from textclf.cli.advice import warn_if_never_sure
+from textclf.cli.common import overridden, read_options, warn_of
 from textclf.cli.options import column_options, command, model_options, share, whole_number
 from textclf.cli.terminal import BOLD, DIM, GREEN, Cell, emit, progress_bar, say, table
 from textclf.errors import TextclfError

@@ -3,7 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from textclf.cli.common import Problems, guess, overridden, read_options, warn_if_never_sure
+from textclf.cli.advice import warn_if_never_sure
+from textclf.cli.common import Problems, guess, overridden, read_options
 from textclf.cli.options import command, model_options, source_options, whole_number
 from textclf.cli.piping import Piped
 from textclf.cli.terminal import emit, emit_all, one_line, print_lines, progress_bar, say, warn

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import fields
 from datetime import date, datetime, timedelta
 
+from textclf.cli.advice import warn_if_never_sure
 from textclf.cli.common import (
     Problems,
     guess,
@@ -13,7 +14,6 @@ from textclf.cli.common import (
     read_options,
     report_change,
     stored_id,
-    warn_if_never_sure,
 )
 from textclf.cli.options import (
     MESSAGE_HELP,
