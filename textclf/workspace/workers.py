@@ -19,7 +19,7 @@ Result = TypeVar("Result")
 
 _WORTH_SPAWNING = 4  # batches
 _MOST_WORKERS = 8  # one writer cannot keep up with more
-_IDLE_SECONDS = 5
+_IDLE_SECONDS = 2  # an idle worker holds memory that fitting the models needs
 
 
 def in_order(work: Callable[[Batch], Result], batches: Iterable[Batch]) -> Iterator[Result]:

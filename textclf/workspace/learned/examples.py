@@ -1,7 +1,7 @@
 """Turns messages, stored or not, into what the models take."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from textclf.message import Message
 from textclf.models.base import Examples
 from textclf.models.catalogue import USES_FEATURES
-from textclf.progress import Progress, silent
+from textclf.progress import Progress
 from textclf.settings import Settings
 from textclf.sparse import BLOCK, Array, Growing, Rows
 from textclf.store import messages
@@ -97,13 +97,9 @@ def _pattern_blocks(
 
 
 def stored(
-    database: Database,
-    index: TermIndex,
-    settings: Settings,
-    ids: Array,
-    classes: Array,
-    progress: Progress = silent,
+    database: Database, index: TermIndex, settings: Settings, ids: Array, classes: Array
 ) -> Examples:
+    """All that comes from the index; `with_patterns` completes them."""
     counts, listed = index.rows(ids - 1), ids.tolist()
     if settings.ignored or settings.terms == "body":
         is_ignored = np.isin(counts.columns, index.find(Ignored(settings.ignored).keys))
@@ -113,8 +109,17 @@ def stored(
         # Larger than the vocabulary, so that the index looks the fields up directly.
         blocks = (block for _, block in counts.chunks(max(BLOCK, 2 * index.width)))
         words = (_word_groups(block, index.fields(block.columns)) for block in blocks)
-        found = _pattern_blocks(database, settings, listed, progress)
-        features = _joined(words, len(ids), WORD_GROUPS) + _joined(found, len(ids), patterns.GROUPS)
+        features = _joined(words, len(ids), WORD_GROUPS)
     hashes, times = messages.hashes(database, listed), messages.times(database, listed)
     sketches = index.sketches(ids - 1)
     return Examples(counts, ids, classes.astype(np.int64), hashes, sketches, times, features)
+
+
+def with_patterns(
+    database: Database, settings: Settings, examples: Examples, progress: Progress
+) -> Examples:
+    if settings.model not in USES_FEATURES:
+        return examples
+    blocks = _pattern_blocks(database, settings, examples.ids.tolist(), progress)
+    found = _joined(blocks, len(examples), patterns.GROUPS)
+    return replace(examples, features=examples.features + found)

@@ -76,8 +76,11 @@ class Learning:
     ) -> Examples:
         """Stored messages, with their present classes unless others are given."""
         classes = (state.labels if labels is None else labels)[ids]
-        index = self.index(state, progress)
-        return examples.stored(self.database, index, state.settings, ids, classes, progress)
+        settings = state.settings
+        found = examples.stored(self.database, self.index(state, progress), settings, ids, classes)
+        if len(ids) > _BLOCK:  # they are copies, so the pages of the index can go back
+            self.term_cache(settings).map_files()
+        return examples.with_patterns(self.database, settings, found, progress)
 
     def outside(self, state: State, digested: Digested) -> tuple[Examples, Array]:
         return examples.outside(self.index(state), state.settings, digested)
@@ -137,7 +140,7 @@ class Learning:
         if not self._waits and not settled:
             return len(drifted) > _LONGEST_TAIL
         allowed = 0 if settled else min(_LONGEST_TAIL, labelled // _LABELS_PER_DRIFT)
-        new_classes = np.setdiff1d(state.labels[drifted], [NO_CLASS])
+        new_classes = set(state.labels[drifted].tolist()) - {NO_CLASS}
         return len(drifted) > allowed or not all(one in held.settled_labels for one in new_classes)
 
     def _newest(self, name: str, state: State) -> _Held | None:

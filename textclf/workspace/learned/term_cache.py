@@ -29,7 +29,7 @@ class TermCache:
     def index(self, through: int, progress: Progress, most_read: int | None = None) -> TermIndex:
         """An index that has at least the messages up to this id."""
         if len(self._index) < through:
-            self._map_files()
+            self.map_files()
         if (first := len(self._index)) < through:
             if most_read is not None and through - first > most_read:
                 raise Unsettled
@@ -56,7 +56,7 @@ class TermCache:
             if first.isdecimal() and stop.isdecimal():
                 yield int(first), int(stop), published
 
-    def _map_files(self) -> None:
+    def map_files(self) -> None:
         index, tried = TermIndex(), set()
         while fitting := [
             (stop, published)
@@ -67,7 +67,7 @@ class TermCache:
             tried.add(longest)
             if arrays := self._derived.load(longest):
                 index.segments.append(Segment.from_arrays(arrays))
-        if len(index) > len(self._index):
+        if len(index) >= len(self._index):
             self._index, self._mapped = index, set(index.segments)
 
     def publish(self, only_full: bool = False) -> None:
