@@ -116,3 +116,11 @@ def test_a_restore_that_fills_the_disk_changes_nothing(used):
         Workspace.restore()
     assert before.items() <= contents(used.folder).items()
     assert Workspace.restore().reread == 59
+
+
+@pytest.mark.parametrize("fault", ["full", "read-only"])
+def test_an_index_that_is_up_to_date_is_searched_without_writing(shared, run, fault):
+    expected = run("list", "--search", "w1", "--json")
+    assert expected.out
+    with no_file_beyond(0) if fault == "full" else read_only(shared):
+        assert run("list", "--search", "w1", "--json") == expected

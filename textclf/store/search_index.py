@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import NamedTuple, TypeVar
 
 from textclf.errors import TextclfError
@@ -96,8 +96,10 @@ def using(database: Database, name: str, work: Callable[[SearchIndex], Result]) 
 
     def attempt() -> Result:
         path.parent.mkdir(0o700, exist_ok=True)
-        os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
-        os.utime(path)  # derived files that look unused are tidied away
+        with suppress(FileExistsError):
+            path.touch(0o600, exist_ok=False)
+        with suppress(OSError):  # an index that is up to date needs no writing
+            os.utime(path)  # derived files that look unused are tidied away
         with closing(
             sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)
         ) as connection:
