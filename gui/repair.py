@@ -56,7 +56,7 @@ class Repair(QWidget):
             if report is None:
                 self.report.say("The workspace is sound, so it was left as it is.")
             else:
-                self._tell(report, error=bool(report.missing))
+                self._tell(report, *report.problems, error=bool(report.missing or report.problems))
             self.ended.emit(folder)
 
         def failed(error: Exception) -> None:

@@ -60,7 +60,7 @@ def forget(hub: Hub, parent: QWidget, find: Callable[[Workspace], list[int]]) ->
             f"{purged} from this workspace, and from its index, vocabulary, log and backups."
             " This cannot be undone. Your own files are not touched.",
             "Forget",
-            lambda: hub.write(methodcaller("forget", ids)),
+            lambda: hub.write(methodcaller("forget", ids, settle=False)),
         )
 
     hub.errands.ask(find, ask, hub.report)

@@ -9,7 +9,7 @@ import pytest
 from tests.safety import releasing
 from tests.safety.helpers import contents, decided, unpacked
 from textclf.errors import TextclfError
-from textclf.store import database
+from textclf.store import backups, database
 from textclf.store.database import BACKUPS, FILE_NAME
 from textclf.store.fields import FIELDS
 from textclf.store.schema import MIGRATIONS
@@ -94,3 +94,12 @@ def test_a_newer_format_is_named_and_left_alone(filled, run):
     with pytest.raises(TextclfError, match="needs a newer textclf"):
         Workspace.restore()
     assert contents(filled.folder) == before
+
+
+def test_the_first_change_to_one_from_before_the_backups_makes_a_full_copy(tmp_path):
+    workspace = Workspace(unpacked(1, tmp_path))
+    workspace.label([1], "later")
+    kept = backups.read(workspace.folder)
+    assert kept.is_whole
+    assert decided(workspace)[0].keys() <= kept.entries.keys()
+    workspace.close()

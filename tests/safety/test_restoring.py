@@ -68,6 +68,7 @@ def test_damage_is_named_left_alone_and_restored(used, run, mailbox, kind):
     assert contents(folder) == files
 
     report = json.loads(run("check", "--restore", "--json").out)
+    assert report["problems"] == []
     assert (report["sound"], report["messages"], report["restored"]["missing"]) == (True, 59, 0)
     with Workspace() as workspace:
         assert decided(workspace) == before
@@ -232,3 +233,77 @@ def test_check_replaces_a_derived_file_that_has_rotted_in_place(used, records):
     assert records("check", "--rebuild")[0]["rebuilt"]
     with Workspace() as workspace:
         assert workspace.verdicts([1])[0] == before
+
+
+@pytest.mark.parametrize("is_full_copy", [False, True])
+def test_wherever_the_only_backup_is_damaged_a_loss_is_noticed(used, is_full_copy):
+    if is_full_copy:
+        backups.renew(used._database, alone=True)
+    (path,) = backups.generations(used.folder)
+    sound, whole, losses = path.read_bytes(), backups.read(used.folder), 0
+    assert whole.is_whole
+    for at in range(0, len(sound), 7):
+        path.write_bytes(sound[:at] + bytes(7) + sound[at + 7 :])
+        kept = backups.read(used.folder)
+        if (kept.entries, kept.tables) != (whole.entries, whole.tables):
+            losses += 1
+            assert not kept.is_whole
+    assert losses > 100
+
+
+def test_a_restore_from_part_of_a_backup_says_so_and_names_the_sources(used, run, mailbox):
+    (path,) = backups.generations(used.folder)
+    overwrite(path, 100, 50)
+    damage(used, "deleted")
+    result = run("check", "--restore", "--json")
+    report = json.loads(result.out)
+    assert (result.status, report["restored"]["sources_to_add"]) == (1, [str(mailbox)])
+    (problem,) = report["problems"]
+    assert "unreadable" in problem
+    assert str(mailbox) in result.err
+
+
+def test_a_torn_write_or_damage_that_an_older_backup_covers_is_no_loss(used):
+    used.check()
+    older, newer = backups.generations(used.folder)
+    with newer.open("ab") as file:
+        file.write(older.read_bytes()[:40])
+    used.label([7], "later")
+    for path in (older, newer):
+        sound = path.read_bytes()
+        overwrite(path, 100, 50)
+        assert backups.read(used.folder).is_whole
+        path.write_bytes(sound)
+
+
+@pytest.mark.parametrize("kind", ["deleted", "empty"])
+def test_a_database_that_is_lost_with_no_backup_is_named_and_replaced(used, run, mailbox, kind):
+    damage(used, kind)
+    shutil.rmtree(used.folder / BACKUPS)
+    files = contents(used.folder)
+    for command in (["status"], ["add", mailbox]):
+        assert "has lost its database" in run(*command).err
+    assert contents(used.folder) == files
+    result = run("check", "--restore")
+    assert (result.status, "unreadable or missing" in result.err) == (1, True)
+    assert run("add", mailbox).status == 0
+
+
+@pytest.mark.parametrize("was_interrupted", [False, True])
+def test_folders_that_only_have_our_names_are_no_lost_workspace(tmp_path, was_interrupted):
+    for name in (BACKUPS, "derived"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "notes.txt").write_text("mine")
+    if was_interrupted:
+        (tmp_path / FILE_NAME).touch()
+    with Workspace(tmp_path) as workspace:
+        assert workspace.add_text("some words").added == 1
+
+
+def test_no_empty_database_is_made_in_place_of_one_that_was_lost_meanwhile(workspace):
+    with Workspace() as other:
+        other.add_text("some words", "spam")
+    (workspace.folder / FILE_NAME).unlink()
+    with pytest.raises(Damaged):
+        workspace.create()
+    assert not (workspace.folder / FILE_NAME).exists()

@@ -1,6 +1,10 @@
 import pytest
+from filelock import FileLock
 
 from tests.made_up import mail
+from textclf.errors import TextclfError
+from textclf.store import purging
+from textclf.store.database import Database
 from textclf.workspace import Workspace, read_message
 
 SECRET = "zanzibarquux"
@@ -69,3 +73,64 @@ def test_forgetting_a_row_takes_its_earlier_versions(workspace, tmp_path):
         workspace.add(tmp_path / "t.csv", settle=False)
     assert workspace.forget([3]).messages == [1, 3]
     assert traces(workspace, SECRET.encode()) == []
+
+
+def filtered_by(folder):
+    with Workspace(folder) as workspace:
+        return workspace.passing_verdict(mail("an offer", "w1 w2").encode()).model
+
+
+def interrupt_forgetting(workspace):
+    with workspace._database.writing():
+        purging.blank(workspace._step("forget", "Forget 1 message"), [61])
+    workspace.close()
+    assert traces(workspace, SECRET.encode())
+
+
+def test_the_filter_works_after_forgetting_and_finishing_throws_nothing_away(filled, secret):
+    filled.forget([61])
+    assert filtered_by(filled.folder) == "combined"
+    filled.check()
+    files = sorted(filled.folder.rglob("*"))
+    assert filled.forget([]) is None
+    assert sorted(filled.folder.rglob("*")) == files
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        lambda workspace: workspace.label([1], "other"),
+        lambda workspace: workspace.set_rule("block", "example.net"),
+        lambda workspace: workspace.settle(["bayes"]),
+        lambda workspace: workspace.check(),
+        lambda workspace: workspace.forget([]),
+    ],
+)
+def test_the_next_writer_finishes_an_interrupted_forget(filled, secret, work):
+    interrupt_forgetting(filled)
+    with Workspace() as workspace:
+        work(workspace)
+    assert traces(filled, SECRET.encode(), read_message(secret).digest) == []
+    assert filtered_by(filled.folder) == "combined"
+
+
+def test_a_writer_does_not_wait_for_another_programs_cleaning(filled, secret):
+    interrupt_forgetting(filled)
+    with FileLock(filled.folder / "forgetting.lock"), Workspace() as workspace:
+        workspace.label([1], "other")
+    assert traces(filled, SECRET.encode())
+
+
+def test_cleaning_that_fails_is_named_by_forget_and_fails_no_label(filled, secret, monkeypatch):
+    def refuse(_):
+        raise TextclfError("The disk is full.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Database, "compact", refuse)
+        with pytest.raises(TextclfError, match="forget --finish"):
+            filled.forget([61])
+        with Workspace() as workspace:
+            assert workspace.label([1], "other")
+        assert filtered_by(filled.folder) == "combined"
+    filled.forget([])
+    assert traces(filled, SECRET.encode()) == []

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from textclf.cli.common import report_change, target
 from textclf.cli.options import anywhere, command
-from textclf.cli.terminal import emit, table
+from textclf.cli.terminal import emit, progress_bar, table
 from textclf.display import counted
 from textclf.errors import TextclfError
 from textclf.workspace import Workspace
@@ -135,7 +135,9 @@ def forget(options: Namespace) -> None:
         ids = workspace.forgettable(*named, removed=options.removed)
         if ids and not options.yes:
             _confirm(f"This purges {counted(len(ids), 'message')}, and cannot be undone")
-        report_change(options, workspace.forget(ids))
+        with progress_bar() as progress:
+            change = workspace.forget(ids, progress=progress)
+        report_change(options, change)
 
 
 def _confirm(warning: str) -> None:

@@ -1,6 +1,7 @@
 """The command that verifies and restores a workspace."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 
 from textclf.cli.options import command
 from textclf.cli.terminal import emit, progress_bar, say, warn
@@ -26,6 +27,8 @@ def check(options: Namespace) -> int:
         if options.json:
             emit({"sound": False, "problems": [str(error)]})
         raise
+    if restored:
+        report = replace(report, problems=[*restored.problems, *report.problems])
     if options.json:
         emit({"sound": True, **report.as_json(), "restored": restored and restored.as_json()})
     else:

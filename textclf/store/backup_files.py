@@ -1,7 +1,6 @@
 """The format of a backup: checksummed frames, each of which says how some things are now."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -92,16 +91,23 @@ def table_rows(database: Database, name: str) -> Rows:
     return database.rows(f"SELECT {TABLES[name]} FROM {name}")
 
 
-def frames(path: Path) -> Iterator[Frame]:
-    """Those that are whole."""
+def frames(path: Path) -> Iterator[Frame | None]:
+    """None stands for a stretch that cannot be read."""
     decompressor = zstandard.ZstdDecompressor()
-    for piece in path.read_bytes().split(_SEPARATOR)[1:]:
-        with suppress(zstandard.ZstdError, ValueError, TypeError):
+    lead, *pieces = path.read_bytes().split(_SEPARATOR)
+    if lead or not pieces:
+        yield None
+    for piece in pieces:
+        try:
             # As a stream, since a damaged header could ask for any amount of memory.
             stream = decompressor.decompressobj()
             packed = stream.decompress(piece)
             if stream.eof:
                 yield Frame(*msgpack.unpackb(packed, use_list=False))
+            if not stream.eof or stream.unused_data:  # the latter has lost its separator
+                yield None
+        except (zstandard.ZstdError, ValueError, TypeError):
+            yield None
 
 
 @dataclass
@@ -113,6 +119,7 @@ class Kept:
     tables: dict[str, Rows] = field(default_factory=dict)
     gap: int = 0  # the log position before the last transactions that no frame has told
     since_gap: set[bytes | str] = field(default_factory=set)  # the digests and tables told since
+    is_whole: bool = True  # nothing is missing that a frame should have told
 
     def apply(self, frame: Frame) -> None:
         sources, told = dict[int, bytes](frame.sources), dict[bytes, Entry]()
@@ -123,7 +130,7 @@ class Kept:
         for digest, name in frame.marks:
             told[digest].marks.append(name)
         if frame.after != self.position:
-            self.gap, self.since_gap = self.position, set()
+            self.gap, self.since_gap, self.is_whole = self.position, set(), False
         self.since_gap.update(told, frame.tables or ())
         self.position = frame.through
         self.entries |= told

@@ -8,7 +8,7 @@ import os
 import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
-from itertools import chain, pairwise
+from itertools import pairwise
 from pathlib import Path
 
 from textclf.errors import TextclfError
@@ -24,7 +24,7 @@ _WAITING = "waiting.labels"  # of messages that a restore could not find
 
 
 def generations(folder: Path) -> list[Path]:
-    """Oldest first. Number 0 has no full copy: it began in a workspace that had no backups."""
+    """Oldest first. Number 0 has no full copy, since none could be written when it began."""
     return sorted((folder / BACKUPS).glob(f"{'[0-9]' * 6}-*.labels"))
 
 
@@ -40,6 +40,9 @@ def _generation(folder: Path, number: int) -> Path:
 def following(database: Database) -> Iterator[None]:
     """Around the body of a transaction, whose lock keeps the frames in order."""
     position, accounts = log.latest(database).position, table_rows(database, "accounts")
+    if position and not any(map(_number, generations(database.folder))):
+        with suppress(TextclfError):  # the next transaction tries again
+            renew(database)
     yield
     frame = _changes(database, position)
     has_new_accounts = accounts != table_rows(database, "accounts")
@@ -139,7 +142,7 @@ def _failed(folder: Path, error: OSError) -> TextclfError:
     )
 
 
-def _frames(path: Path) -> list[Frame]:
+def _frames(path: Path) -> list[Frame | None]:
     try:
         return list(frames(path))
     except FileNotFoundError:
@@ -150,19 +153,30 @@ def _frames(path: Path) -> list[Frame]:
 
 def read(folder: Path) -> Kept:
     """All generations in turn, so that an older one tells what a damaged one cannot."""
-    series = (frame for path in generations(folder) for frame in _frames(path))
-    kept = waiting(folder)
-    for frame, later in pairwise(chain(series, [None])):
+    kept, series, copy_ends = waiting(folder), list[Frame | None](), list[Frame]()
+    has_all_waiting = kept.is_whole
+    for path in generations(folder):
+        series += (found := _frames(path))
+        # A full copy ends with the tables, and makes up for whatever is missing before it.
+        end = next((one for one in found if one is None or one.tables), None)
+        copy_ends += [end] if end and _number(path) else []
+    for frame, later in pairwise([*filter(None, series), None]):
         # A frame is written before its commit. After a kill, the next starts at the same point.
         if frame and not (later and later.after == frame.after < frame.through):
             kept.apply(frame)
+            kept.is_whole |= any(frame is end for end in copy_ends)
+    # Only a later frame can show that an unreadable one has told nothing new.
+    kept.is_whole &= has_all_waiting and any(series[-1:])
     return kept
 
 
 def waiting(folder: Path) -> Kept:
     kept = Kept()
     for frame in _frames(folder / BACKUPS / _WAITING):
-        kept.apply(frame)
+        if frame:
+            kept.apply(frame)
+        else:
+            kept.is_whole = False
     return kept
 
 

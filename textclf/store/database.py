@@ -13,6 +13,8 @@ from textclf.store.schema import APPLICATION_ID, MIGRATIONS
 
 FILE_NAME = "workspace.sqlite"
 BACKUPS, DERIVED = "backups", "derived"  # the folders beside it
+# Only a database with something in it leaves these. The folders alone could be anyone's.
+_TRACES = (f"{BACKUPS}/*.labels", f"{DERIVED}/*@*.arrays")
 _BUSY_SECONDS = 60
 _FULL = "is on a full disk; free some space"
 _UNWRITABLE = "is read-only; check the permissions of the folder and its files"
@@ -38,6 +40,14 @@ def listed(values: Iterable[int]) -> str:
     return json.dumps([int(value) for value in values])
 
 
+def was_used(folder: Path) -> bool:
+    """Whether it has held messages or labels, whatever has become of its database."""
+    with suppress(OSError):
+        if (folder / f"{FILE_NAME}-wal").stat().st_size:
+            return True
+    return any(any(folder.glob(pattern)) for pattern in _TRACES)
+
+
 def _code(error: Exception) -> int:
     return getattr(error, "sqlite_errorcode", 0)
 
@@ -53,6 +63,7 @@ class Database:
                 " use a newer Python."
             )
         self.folder, self._path, self._watcher = folder, folder.absolute() / FILE_NAME, watcher
+        self.has_written = False
         self._inode: int | None = None
         self._frozen_at: object = None  # the state of the files, if they are read without locks
         self._connection = sqlite3.connect(":memory:", check_same_thread=False)
@@ -67,6 +78,7 @@ class Database:
         return self._inode is not None
 
     def close(self) -> None:
+        self.has_written = False
         self._connection.close()
 
     def damaged(self, how: str = "is damaged") -> Damaged:
@@ -104,14 +116,17 @@ class Database:
         status, journal = self._status(), self._status("-wal")
         return status.st_mtime_ns if status else 0, journal.st_size if journal else 0
 
+    def _status_unless_lost(self) -> os.stat_result | None:
+        """SQLite would start anew in a file that is missing or empty."""
+        status = self._status()
+        if not (status and status.st_size) and was_used(self.folder):
+            status = self._status()  # another program may have made it all just now
+            if not (status and status.st_size):
+                raise self.damaged("has lost its database")
+        return status
+
     def _connect(self, to_write: bool = False) -> None:
-        # These are made after the database, so they are looked for before it.
-        was_used = any(os.path.isdir(self.folder / one) for one in (BACKUPS, DERIVED))  # noqa: PTH112
-        status, frozen_at = self._status(), None
-        if status and was_used and not status.st_size:  # SQLite would start anew in it
-            raise self.damaged("is damaged: its database is empty")
-        if not status and was_used and any((self.folder / BACKUPS).glob("*.labels")):
-            raise self.damaged("has lost its database")
+        status, frozen_at = self._status_unless_lost(), None
         with self._explained():
             try:
                 connection = self._open(f"{self._path.as_uri()}?mode=rw" if status else ":memory:")
@@ -199,7 +214,7 @@ class Database:
 
     def create(self) -> None:
         self._follow_file()
-        if not self.on_disk:
+        if not self.on_disk and not self._status_unless_lost():
             try:
                 self._create_file()
             except OSError as error:
@@ -254,6 +269,7 @@ class Database:
                 self._use_write_ahead_log()
         with self._transaction("BEGIN IMMEDIATE", self._watcher):
             yield
+        self.has_written = True
 
     @contextmanager
     def _transaction(self, begin: str, watcher: Watcher) -> Iterator[None]:

@@ -14,6 +14,8 @@ from textclf.store.log import Step
 from textclf.store.records import records
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
+_LAST_FORGET = """SELECT max(id) FROM purges CROSS JOIN operations ON id = operation
+    WHERE kind = 'forget'"""
 
 
 def blank(step: Step, ids: Collection[int]) -> None:
@@ -47,11 +49,45 @@ def blank(step: Step, ids: Collection[int]) -> None:
     )
 
 
-def sweep(database: Database) -> None:
-    """Removes what the blanked rows have left in backups, free pages and derived files."""
+def _last_forget(database: Database) -> int:
+    return database.value(_LAST_FORGET) or 0
+
+
+def is_unswept(database: Database) -> bool:
+    """The step of a Forget becomes final only once `sweep` is through."""
+    sql = f"SELECT 1 FROM operations WHERE id = ({_LAST_FORGET}) AND state != 'final'"
+    return bool(database.value(sql))
+
+
+def sweep(database: Database, waits: bool = True) -> bool:
+    """Removes what blanked rows have left in backups, free pages and derived files.
+
+    Without `waits`, it returns False if another program is doing that.
+    """
+    from filelock import FileLock, Timeout
+
+    try:
+        with FileLock(database.folder / "forgetting.lock", -1 if waits else 0, mode=0o600):
+            if is_unswept(database):
+                step = _last_forget(database)
+                _remove_traces(database)
+                with database.writing():
+                    database.run("UPDATE operations SET state = 'final' WHERE id = ?", step)
+    except Timeout:
+        return False
+    except OSError as error:
+        raise TextclfError(
+            f"{database.folder} cannot be cleaned ({error.strerror}); check the disk's free space"
+            " and the folder's permissions."
+        ) from error
+    return True
+
+
+def _remove_traces(database: Database) -> None:
     shutil.rmtree(database.folder / salvage.STAGING, ignore_errors=True)
     try:
-        backups.renew(database, alone=True)
+        while not backups.renew(database, alone=True):
+            pass  # a text has changed under the copy
         database.compact()
     finally:
         # Only now has every reader of the old rows finished, and with it what it would publish.
@@ -63,7 +99,10 @@ def sweep(database: Database) -> None:
                 break
     if left:
         raise TextclfError(f"{min(left)} cannot be deleted; close other textclf windows.")
-    if any((aside := database.folder / salvage.FOLDER_NAME).glob("*/*")):
+
+
+def require_no_damaged_copy(database: Database) -> None:
+    if _last_forget(database) and any((aside := database.folder / salvage.FOLDER_NAME).glob("*/*")):
         raise TextclfError(
             f"They are forgotten, but the damaged database in {aside} may hold them; delete it."
         )

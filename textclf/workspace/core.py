@@ -3,16 +3,18 @@
 import os
 import sqlite3
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 from textclf.errors import TextclfError
 from textclf.message import Message
+from textclf.progress import Progress, silent
 from textclf.settings import Settings
 from textclf.sparse import Array
 from textclf.store import backups, log, messages, verifying
-from textclf.store.database import FILE_NAME, Database
+from textclf.store.database import FILE_NAME, Database, was_used
 from textclf.store.fields import LABELS
 from textclf.store.log import Step
 from textclf.store.records import records, unpack
@@ -39,7 +41,7 @@ def folder_of(folder: PathLike | None) -> Path:
 
 def is_workspace(folder: PathLike) -> bool:
     """Also one that has lost its database, and can be restored."""
-    return (Path(folder) / FILE_NAME).is_file() or bool(backups.generations(Path(folder)))
+    return (Path(folder) / FILE_NAME).is_file() or was_used(Path(folder))
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,7 @@ class Core:
         self._database = Database(self.folder, backups.following)
         self._waits = waits
         self._learned: tuple[int, Learning] | None = None
+        self._failed_sweep = 0  # the purge after which this instance could not clean up
 
     @property
     def _learning(self) -> Learning:
@@ -93,6 +96,8 @@ class Core:
             # SQLite hands out some garbled rows without complaint, and they fail further on.
             if isinstance(error, ValueError | TypeError | LookupError | sqlite3.Error):
                 verifying.verify_structure(self._database)
+            elif error is None and self._database.has_written:
+                self._finish_forgetting()
         finally:
             self.close()
 
@@ -103,6 +108,32 @@ class Core:
     def _unmap(self) -> None:
         """Lets go of the derived files, which Windows cannot delete while they are mapped."""
         self._learned = None
+
+    def _sweep(self, progress: Progress, *, settle: bool = True, waits: bool = True) -> None:
+        """Removes the traces of forgotten messages, and replaces the model that `filter` needs."""
+        from textclf.store import purging
+
+        if not purging.is_unswept(self._database):
+            return
+        self._unmap()
+        progress("Cleaning", 0, 0)
+        failure = None
+        try:
+            settle &= purging.sweep(self._database, waits)
+        except TextclfError as error:
+            failure, self._failed_sweep = error, log.last_purge(self._database)
+        if settle:  # a sweep that fails has deleted the models too
+            state = self._learning.state().using(model="combined")
+            self._learning.model(state, progress, settled=True)
+        if failure:
+            advice = "Traces remain until you run `textclf forget --finish`."
+            raise type(failure)(f"{failure} {advice}") from failure
+
+    def _finish_forgetting(self, progress: Progress = silent) -> None:
+        """After a Forget that was interrupted. Its failure must not fail the work in hand."""
+        with suppress(TextclfError):
+            if self._failed_sweep != log.last_purge(self._database):
+                self._sweep(progress, waits=False)
 
     def create(self) -> None:
         """Makes the folder now, rather than at the first write."""

@@ -149,6 +149,7 @@ class Editing(Core):
 
     def settle(self, models: Iterable[str] | None = None, progress: Progress = silent) -> None:
         """Refits what bounded updates leave behind. The result depends only on the labels."""
+        self._finish_forgetting(progress)
         state = self._learning.state()
         for model in MODEL_TYPES if models is None else models:
             self._learning.model(state.using(model=model), progress, settled=True)

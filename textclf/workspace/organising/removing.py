@@ -7,6 +7,7 @@ from pathlib import Path
 from textclf.corpora.records import locate
 from textclf.display import counted
 from textclf.errors import TextclfError
+from textclf.progress import Progress, silent
 from textclf.store import messages, purging
 from textclf.store.fields import LABELS, LOCATIONS, REMOVED
 from textclf.store.log import Step
@@ -45,24 +46,21 @@ class Removing(Core):
             found.update(messages.removed(self._database))
         return messages.with_earlier_versions(self._database, found)
 
-    def forget(self, ids: Ids) -> Change | None:
+    def forget(
+        self, ids: Ids, *, settle: bool = True, progress: Progress = silent
+    ) -> Change | None:
         """Purges messages for good, even removed ones. It cannot be undone, so ask first.
 
         With no ids, it only finishes the cleaning of an earlier call that was interrupted.
+        Without `settle`, `filter` has no model until the next settling.
         """
         step = None
         if doomed := self.forgettable(ids):
             with self._database.writing():
                 step = self._step("forget", f"Forget {counted(len(doomed), 'message')}")
                 purging.blank(step, doomed)
-        if self._database.on_disk:
-            self._unmap()
-            try:
-                purging.sweep(self._database)
-            except TextclfError as error:
-                raise TextclfError(
-                    f"{error} Traces remain until you run `textclf forget --finish`."
-                ) from error
+        self._sweep(progress, settle=settle)
+        purging.require_no_damaged_copy(self._database)
         return Change(step.kind, step.summary, doomed) if step else None
 
     def _locations_in(self, source: PathLike, only_active: bool) -> dict[int, int]:

@@ -52,6 +52,7 @@ class Checking(Editing):
         _require_workspace(self.folder)
         verifying.verify(database, progress)
         try:
+            self._sweep(progress, settle=False)
             waiting.reunite(database)
             backup = backups.renew(database)
         except Damaged:

@@ -25,6 +25,7 @@ from textclf.workspace.repair import waiting
 from textclf.workspace.transfer import reading
 
 _BATCH = 1000  # messages
+_NAMED = 5  # sources in one line
 
 
 @dataclass
@@ -36,11 +37,25 @@ class RestoreReport:
     waiting: int = 0  # labels of those, which return with their messages
     missing_sources: list[str] = field(default_factory=list)
     damaged_copy: Path | None = None  # the folder to which the old database has moved
+    incomplete_backup: bool = False  # so more may be missing than is counted here
+    sources_to_add: list[str] = field(default_factory=list)  # all that are known, in that case
 
     @property
     def summary(self) -> str:
         found = counted(self.salvaged + self.reread, "message")
-        return f"Restored {found} and {counted(self.labels, 'label')}."
+        doubt = ", but that may not be all" * self.incomplete_backup
+        return f"Restored {found} and {counted(self.labels, 'label')}{doubt}."
+
+    @property
+    def problems(self) -> list[str]:
+        if not self.incomplete_backup:
+            return []
+        named, more = self.sources_to_add[:_NAMED], len(self.sources_to_add) - _NAMED
+        sources = ": " * bool(named) + ", ".join(named) + f" and {more:,} more" * (more > 0)
+        return [
+            "Part of the backup was unreadable or missing, so messages, labels, classes and rules"
+            f" may be lost. Look them over, and add your sources again{sources}."
+        ]
 
     @property
     def details(self) -> list[str]:
@@ -122,7 +137,12 @@ class _Restoring:
             with pages.opened(path) as file:
                 remains = salvage.Remains(file, self._database.folder / str(at))
                 if not at:
-                    self._begin(_merged(backups.read(folder), remains.kept))
+                    backup = backups.read(folder)
+                    self._begin(_merged(backup, remains.kept))
+                    if not backup.is_whole:
+                        self.report.incomplete_backup = True
+                        known = (one for one in self._missing_sources() if one.is_absolute())
+                        self.report.sources_to_add = list(map(str, known))
                 self._take_remains(remains.messages())
         for source in self._missing_sources():
             if source.is_absolute() and source.exists():
