@@ -13,6 +13,8 @@ def _ranked(*patterns: str) -> tuple[re.Pattern[str], ...]:
 
 # In each of these, an earlier pattern outranks a later one.
 EXPORTED_TEXT = _ranked("textclf text")
+EXPORTED_LABEL = _ranked("textclf label")
+EXPORTED_CHECK = _ranked("textclf check")
 TEXT = _ranked(
     "text|texte|texto|testo|tekst|текст|文本",
     rf"body|content|(?:{_TEXT_KINDS}|full) (?:text|body|content)|inhalt|contenu|内容|本文",

@@ -209,3 +209,13 @@ def test_without_its_marks_an_export_only_reports_differences(five, tmp_path):
         rows = [row[:-1] for row in csv.reader(file)]
     assert five.add(saved(path, rows), settle=False).conflicts == 2
     assert (labels(five)[:2], "bills" in class_names(five)) == (["spam", "spam"], False)
+
+
+def test_edits_are_read_under_a_restyled_header(five, tmp_path):
+    five.export(path := tmp_path / "out.csv")
+    with edit(path, {1: "bills"}).open(newline="", encoding="utf-8") as file:
+        header, *rows = csv.reader(file)
+    five.add(
+        saved(path, [[name.replace("_", " ").title() for name in header], *rows]), settle=False
+    )
+    assert labels(five)[0] == "bills"

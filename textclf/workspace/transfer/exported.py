@@ -10,7 +10,6 @@ import xxhash
 
 from textclf.corpora import Found
 from textclf.corpora.records import Row
-from textclf.corpora.tables import EXPORT_PREFIX
 from textclf.message import Message
 
 # Spreadsheets run a CSV cell that starts so. Quotes count, so that escaping can be reversed.
@@ -18,7 +17,6 @@ _FORMULA = r"'*+(?:[\t\r]|\s*+[-=+@])"
 _NEEDS_ESCAPE, _ESCAPED = re.compile(_FORMULA), re.compile(f"'{_FORMULA}")
 _TOKEN = re.compile(r"textclf(-csv)?:(.*):([0-9a-f]{32})", re.DOTALL)
 _MARK = re.compile(r"was-[0-9a-f]{12}")
-_LABEL_COLUMN, _MARK_COLUMN = f"{EXPORT_PREFIX}label", f"{EXPORT_PREFIX}check"
 
 
 def token(digest: bytes, key: str, is_csv: bool) -> str:
@@ -57,10 +55,19 @@ def label_of(found: Found) -> tuple[str | None, bool, str | None]:
     if not found.row or not (match := _TOKEN.fullmatch(found.row.key)):
         return found.label, False, None
     label = _unescaped(found.label) if match[1] and found.label else found.label
-    if not found.columns or found.columns.label != _LABEL_COLUMN:
+    chosen = found.columns.label if found.columns else None
+    if (places := _mark_columns(chosen, tuple(found.row.names))) is None:
         return label, True, None
-    cell = dict(zip(found.row.names, found.row.cells, strict=False)).get(_MARK_COLUMN, "")
+    cell = "".join(found.row.cells[at] for at in places).strip()
     return label, True, cell if _MARK.fullmatch(cell) else ""
+
+
+@lru_cache(8)
+def _mark_columns(label_column: str | None, header: tuple[str, ...]) -> list[int] | None:
+    from textclf.corpora.tables import names
+
+    is_ours = names.best([label_column or ""], names.EXPORTED_LABEL)
+    return names.best(list(header), names.EXPORTED_CHECK) if is_ours else None
 
 
 def restored(row: bytes | Row) -> Message | None:
