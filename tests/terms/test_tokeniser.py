@@ -135,3 +135,10 @@ def test_columns_do_not_depend_on_how_messages_were_batched():
         words = index.terms(row.columns).words()
         assert dict(zip(words, row.values, strict=True)) == Counter(texts[80].split())
     assert spelled[0] == spelled[1] == spelled[2]
+
+
+def test_a_count_past_two_bytes_stays_exact_beside_small_ones():
+    index = TermIndex()
+    for text in ("so so", "so " * 40_000, "so"):
+        index.append(count_terms([Message.from_text(text)]))
+    assert index.rows(np.arange(3)).values.tolist() == [2, 40_000, 1]

@@ -83,7 +83,8 @@ def _cosines(counts: Rows, asked: int) -> Array:
     from scipy.sparse import csr_array
 
     columns, local = distinct(counts.columns)
-    weights = (1 + np.log(counts.values)) * np.log((1 + len(counts)) / np.bincount(local)[local])
+    weights = 1 + np.log(counts.values, dtype=float)
+    weights *= np.log((1 + len(counts)) / np.bincount(local)[local])
     weights /= counts.spread(np.maximum(counts.with_values(weights).norms(), 1e-12))
     vectors = csr_array(
         (weights.astype(np.float32), local, counts.starts), (len(counts), len(columns))

@@ -61,7 +61,10 @@ class Occurrences:
 
     def counted(self) -> Counted:
         messages, bits = len(self.first_passages) - 1, len(self.terms).bit_length()
-        return Counted(self.terms, Rows.tally(self.message(), self.term, messages, bits))
+        rows = Rows.tally(self.message(), self.term, messages, bits)
+        if rows.values.max(initial=0) <= np.iinfo(np.int16).max:  # a quarter off the index's size
+            rows = rows.with_values(rows.values.astype(np.int16))
+        return Counted(self.terms, rows)
 
 
 @dataclass(frozen=True)
