@@ -28,6 +28,7 @@ class Footer(QWidget):
         hub.news.connect(self._announce)
         hub.written.connect(self._on_written)
         hub.learning.connect(self._on_learning)
+        hub.changed.connect(self._show)
         hub.surveyor.surveyed.connect(self._show)
         self._show()
 
@@ -53,8 +54,11 @@ class Footer(QWidget):
         self.moves.setText(plain.caption(", ".join(said + ["…"] * (len(moves) > _MOST_MOVES))))
         self.moves.setVisible(bool(moves))
         self.show_moves.setEnabled(bool(moves))
-        pending = surveyor.survey.pending if surveyor.survey else 0
-        rescoring = f"Rescoring, {pending:,} to go…" if pending else ""
+        survey, snapshot = surveyor.survey, self._hub.snapshot
+        if survey and survey.revision >= snapshot.revision:
+            rescoring = f"Rescoring, {survey.pending:,} to go…" if survey.pending else ""
+        else:
+            rescoring = "Rescoring…" if survey or snapshot.status.labels else ""
         self.activity.setText("Learning…" if self._learning else rescoring)
 
     def _list_moves(self) -> None:

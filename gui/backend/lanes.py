@@ -122,7 +122,7 @@ class Paced(QObject):
         super().__init__(lane)
         self._lane, self._start, self._rest, self._delay_ms = lane, start, rest, delay_ms
         self._started: float | None = None
-        self._not_before = 0.0
+        self._not_before = self._took = 0.0
         self.due = False
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.now)
@@ -147,6 +147,8 @@ class Paced(QObject):
     def _on_idle(self) -> None:
         if self._started is not None:
             now = time.monotonic()
-            self._not_before, self._started = now + self._rest * (now - self._started), None
+            # The shorter of two runs, since one may have had loops to compile.
+            took, self._started = now - self._started, None
+            self._not_before, self._took = now + self._rest * min(took, self._took), took
         if self.due:
             self.soon()

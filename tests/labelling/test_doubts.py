@@ -7,4 +7,4 @@ def test_the_survey_finds_the_same_doubtful_labels_and_serves_while_stale(filled
 
     filled.label([wrong.id], wrong.given)
     assert filled.doubtful_by_last_survey()[0] != wrong.id
-    assert not filled.is_current(filled.last_survey())
+    assert filled.last_survey().revision < filled.revision()

@@ -115,7 +115,7 @@ def test_only_the_verdicts_that_are_needed_are_made_and_only_once(mixed, judged)
     mixed.mark_done([1])
     with Workspace() as other:
         assert other.last_survey().pending == 30
-        assert other.is_current(other.survey())
+        assert other.survey().pending == 0
     assert sorted(judged) == list(range(1, 61))
 
 
@@ -126,7 +126,7 @@ def test_a_stale_survey_yields_to_labels_and_admits_new_mail(mixed, tmp_path, ju
     mixed.label([first], "urgent")
     mixed.add(write_mailbox(tmp_path / "more", 6, seed=1))
     judged.clear()
-    assert not mixed.is_current(survey)
+    assert mixed.last_survey().revision == survey.revision < mixed.revision()
     assert first not in mixed.ids(spam, survey=survey)
     assert mixed.ids(View(class_name="urgent"), survey=survey).tolist() == [first]
     assert len(mixed.ids("interesting", survey=survey)) == 66
@@ -207,7 +207,7 @@ def test_more_like_this_is_the_cosine_over_all_messages(workspace, tmp_path):
 def test_rules_reach_the_survey(mixed):
     survey = mixed.survey()
     mixed.set_rule("block", "ana@example.org")
-    assert not mixed.is_current(survey)
+    assert mixed.last_survey().revision == survey.revision < mixed.revision()
     assert len(mixed.ids(View(class_name="spam", labelled=False))) == 30
     survey = mixed.survey()
     assert survey.guess(1).by_rule
@@ -225,3 +225,26 @@ def test_a_list_comes_with_each_messages_own_verdict(mixed, view, limit):
     ids, verdicts = mixed.listed(view, limit)
     assert ids.tolist() == mixed.ids(view)[:limit].tolist()
     assert verdicts.scores == pytest.approx(mixed.verdicts(ids).scores, nan_ok=True)
+
+
+def test_settling_outdates_the_verdicts_of_bounded_updates(mixed):
+    mixed.settle()
+    with Workspace(waits=False) as window:
+        window.label(window.ids(TO_LABEL)[:12], "urgent")
+        hurried = window.survey()
+        mixed.settle()
+        ids = mixed.ids(TO_LABEL)
+        settled = mixed.verdicts(ids).posteriors.max(1)
+        assert hurried.confidence[ids] != pytest.approx(settled)
+        for workspace in (mixed, window):
+            assert workspace.survey().confidence[ids] == pytest.approx(settled)
+
+
+def test_many_labels_at_once_are_settled_rather_than_stepped(mixed):
+    mixed.settle()
+    with Workspace(waits=False) as window:
+        ids = window.ids(TO_LABEL)
+        window.label(ids[:25], "urgent")
+        hurried = window.verdicts(ids[25:]).posteriors
+    mixed.settle()
+    assert hurried == pytest.approx(mixed.verdicts(ids[25:]).posteriors)

@@ -11,6 +11,7 @@ from textclf.models.base import NO_CLASS
 from textclf.models.verdicts import Verdicts, log_odds, softmax
 from textclf.sparse import Array
 from textclf.store.log import Mark
+from textclf.workspace.learned.state import State
 
 # The arrays of a survey, and what each holds for a message without a verdict.
 _BLANKS: dict[str, np.generic] = {
@@ -51,6 +52,7 @@ class Survey:
     """Never changed once it has been handed out, so threads and processes may share it."""
 
     mark: Mark
+    settled_at: int  # of the model that judged
     names: tuple[str, ...]  # by class number
     classes: Array
     confidence: Array
@@ -65,16 +67,16 @@ class Survey:
     @classmethod
     def blank(cls) -> "Survey":
         arrays = {name: np.full(0, blank) for name, blank in _BLANKS.items()}
-        return cls.from_arrays(Mark(), (), arrays | {"odds": arrays["odds"].reshape(0, 0)})
+        return cls(Mark(), 0, (), **arrays | {"odds": arrays["odds"].reshape(0, 0)})
 
     @classmethod
-    def from_arrays(
-        cls, mark: Mark, names: tuple[str, ...], arrays: Mapping[str, Array]
-    ) -> "Survey":
-        return cls(mark, names, **{name: arrays[name] for name in _BLANKS})
+    def from_arrays(cls, mark: Mark, arrays: Mapping[str, Array]) -> "Survey":
+        by_id = {name: arrays[name] for name in _BLANKS}
+        return cls(mark, int(arrays["settled_at"][0]), (), **by_id)
 
     def arrays(self) -> dict[str, Array]:
-        return {name: getattr(self, name) for name in _BLANKS}
+        by_id = {name: getattr(self, name) for name in _BLANKS}
+        return by_id | {"settled_at": np.array([self.settled_at])}
 
     def __len__(self) -> int:
         return len(self.classes)
@@ -118,23 +120,26 @@ class Survey:
         if size == len(self) and names == self.names and not copy:
             return self
         arrays = {}
-        for name, old in self.arrays().items():
+        for name in _BLANKS:
+            old = getattr(self, name)
             arrays[name] = np.full((size, len(names))[: old.ndim], _BLANKS[name])
             shared = tuple(map(slice, map(min, old.shape, arrays[name].shape)))
             arrays[name][shared] = old[shared]
         gone = ~np.isin(arrays["classes"], np.flatnonzero(list(map(bool, names))))
         for name in ("classes", "confidence", "unsure"):
             arrays[name][gone] = _BLANKS[name]
-        return Survey.from_arrays(self.mark, names, arrays)
+        return Survey(self.mark, self.settled_at, names, **arrays)
 
-    def continued(
-        self, mark: Mark, names: tuple[str, ...], present: Array, labels: Array, holds: bool
-    ) -> "Survey":
+    def continued(self, state: State, settled_at: int, present: Array, holds: bool) -> "Survey":
         """A copy to `record` in. Unless its verdicts still hold, they all await new ones."""
-        copy = self.fitted(len(present), names, copy=True)
-        unlabelled = present & (labels == NO_CLASS)
+        copy = self.fitted(len(present), state.setup.names, copy=True)
         return replace(
-            copy, mark=mark, fresh=copy.fresh & holds, present=present, unlabelled=unlabelled
+            copy,
+            mark=state.mark,
+            settled_at=settled_at,
+            fresh=copy.fresh & (holds and settled_at == self.settled_at),
+            present=present,
+            unlabelled=present & (state.labels == NO_CLASS),
         )
 
     def record(self, ids: Array, verdicts: Verdicts) -> None:

@@ -18,7 +18,7 @@ from textclf.workspace.finding.survey import Survey
 from textclf.workspace.learned import learning
 from textclf.workspace.learned.state import State
 
-FILE_PREFIX = "survey3"  # renumber it whenever a survey would hold other arrays
+FILE_PREFIX = "survey4"  # renumber it whenever a survey would hold other arrays
 _BLOCK = 4000  # messages; a cancelled survey keeps whole blocks
 _TEACH_NOTHING = {field.name for field in (DONE, FLAGGED, LOCATIONS, SKIPPED)}
 
@@ -41,13 +41,6 @@ class Surveying(Core):
     def last_survey(self, settings: Settings | None = None) -> Survey:
         """The newest that any process has made, however stale, or a blank one. Never waits."""
         return self._last_survey(self._learning.state(settings))
-
-    def is_current(self, survey: Survey) -> bool:
-        """Whether no label, class or setting has changed, and no message awaits a verdict."""
-        with self._database.reading():
-            _, catalogue = self._look()
-            fresh = survey.fitted(catalogue.size, survey.names).fresh
-            return bool((fresh & self._holds(survey))[catalogue.present].all())
 
     def survey(
         self,
@@ -75,13 +68,10 @@ class Surveying(Core):
     ) -> Survey:
         """The verdicts that it has to make are also appended to `judged`."""
         last = self._last_survey(state)
-        survey = last.continued(
-            state.mark, state.setup.names, catalogue.present, state.labels, self._holds(last)
-        )
+        settled_at = self._learning.settled_at(state, progress) if len(ids) else last.settled_at
+        survey = last.continued(state, settled_at, catalogue.present, self._holds(last))
         ids = ids[~survey.fresh[ids]]
         ids = ids[np.argsort(~survey.unlabelled[ids], kind="stable")][:limit]
-        if len(ids):
-            self._learning.model(state, progress)  # settling has stages of its own to report
         firsts = range(0, len(ids), _BLOCK)
         try:
             for part, first in enumerate(firsts):
@@ -110,9 +100,9 @@ class Surveying(Core):
             found.append(held)
         for published in derived.listing(f"{name}@"):
             if published.mark <= state.mark and (arrays := derived.load(published)):
-                found.append(Survey.from_arrays(published.mark, (), arrays))
+                found.append(Survey.from_arrays(published.mark, arrays))
                 break
-        best = max(found, key=lambda survey: (survey.mark, -survey.pending))
+        best = max(found, key=lambda survey: (survey.mark, survey.settled_at, -survey.pending))
         return best.fitted(len(state.labels), names)
 
 

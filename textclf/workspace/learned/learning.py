@@ -29,7 +29,7 @@ from textclf.workspace.organising import rules
 
 VERSION = 4  # raise it whenever a model would fit or store other arrays
 _BLOCK = 5000  # messages judged at a time
-_LONGEST_TAIL = 200  # labels that a reader applies as bounded updates
+_SHORTEST_TAIL, _LONGEST_TAIL = 20, 200  # labels that a reader applies as bounded updates
 _LABELS_PER_DRIFT = 1000  # a command lets one label in so many wait for settling
 
 
@@ -114,6 +114,12 @@ class Learning:
         self._held[name] = held
         return held.model
 
+    def settled_at(self, state: State, progress: Progress = silent) -> int:
+        """The log position of the last settling, which changes verdicts though no label does."""
+        self.model(state, progress)
+        is_exact = state.settings.model == "bayes"
+        return 0 if is_exact else self._held[self._name(state)].settled_at.position
+
     def bayes(self, state: State, progress: Progress = silent) -> Bayes:
         model = self.model(state.using(model="bayes"), progress)
         assert isinstance(model, Bayes)
@@ -138,7 +144,8 @@ class Learning:
         if state.settings.model == "bayes":  # its updates are exact; a new file only saves time
             return len(drifted) > (_LONGEST_TAIL // 2 if settled else _LONGEST_TAIL)
         if not self._waits and not settled:
-            return len(drifted) > _LONGEST_TAIL
+            # Steps on a long run of one class tilt a young model towards that class.
+            return len(drifted) > min(_LONGEST_TAIL, max(_SHORTEST_TAIL, labelled // 10))
         allowed = 0 if settled else min(_LONGEST_TAIL, labelled // _LABELS_PER_DRIFT)
         new_classes = set(state.labels[drifted].tolist()) - {NO_CLASS}
         return len(drifted) > allowed or not all(one in held.settled_labels for one in new_classes)
