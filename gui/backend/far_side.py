@@ -1,7 +1,6 @@
 """What runs in a lane's own process. It imports no Qt, so that the process starts quickly."""
 
 import os
-import signal
 import sys
 from collections.abc import Callable
 from functools import cache
@@ -10,14 +9,15 @@ from typing import TypeVar
 
 from textclf.gui.mishaps import explained
 from textclf.workspace import Workspace
+from textclf.workspace.workers import serve
 
 Result = TypeVar("Result")
 ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
 _NICENESS = 5  # key presses come first
 
 
-def start() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the window
+def start(window: int) -> None:
+    serve(window)
     if sys.platform != "win32":
         os.nice(_NICENESS)
 

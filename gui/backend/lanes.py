@@ -1,5 +1,6 @@
 """A workspace instance serves one thread, so each kind of work has its own pair of them."""
 
+import os
 import time
 from collections.abc import Callable
 from concurrent.futures import wait
@@ -74,7 +75,11 @@ class FarLane(Lane):
             import loky  # unlike multiprocessing, it does not run the calling script again
 
             self._pool = loky.ProcessPoolExecutor(
-                1, timeout=_IDLE_SECONDS, initializer=far_side.start, env=far_side.ONE_THREAD
+                1,
+                timeout=_IDLE_SECONDS,
+                initializer=far_side.start,
+                initargs=(os.getpid(),),
+                env=far_side.ONE_THREAD,
             )
         started = time.monotonic()
         future = self._pool.submit(far_side.answer, self._folder, self._waits, call)

@@ -75,16 +75,21 @@ _ENVIRONMENT = {
 
 
 def _follow(parent: int) -> None:
-    """A worker whose parent is killed would wait for ever to hand over its result."""
+    """A worker whose parent is killed would wait for ever, for work or to hand over its result."""
     while os.getppid() == parent:
         time.sleep(1)
     os._exit(1)
 
 
-def _start_worker(parent: int) -> None:
+def serve(parent: int) -> None:
+    """Makes this process a helper of that one, which it does not outlive."""
     if os.name == "posix":  # on Windows the parent may be a launcher
         Thread(target=_follow, args=(parent,), daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the process that owns the work
+
+
+def _start_worker(parent: int) -> None:
+    serve(parent)
     gc.disable()  # a batch is many small objects, and hardly a cycle among them
 
 
