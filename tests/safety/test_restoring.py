@@ -12,7 +12,7 @@ from tests.safety.helpers import contents, decided
 from textclf.errors import Damaged, TextclfError
 from textclf.store import backups
 from textclf.store.database import BACKUPS, FILE_NAME
-from textclf.workspace import Account, ReadOptions, Workspace
+from textclf.workspace import NEW, Account, ReadOptions, Workspace
 
 PAGE = 4096
 LONG = " ".join(Random(0).randbytes(4).hex() + str(n * 7919 % 10007) for n in range(9000))
@@ -307,3 +307,28 @@ def test_no_empty_database_is_made_in_place_of_one_that_was_lost_meanwhile(works
     with pytest.raises(Damaged):
         workspace.create()
     assert not (workspace.folder / FILE_NAME).exists()
+
+
+def dated_mbox(path, *months):
+    with path.open("a") as file:
+        for month in months:
+            date = f"1 {month} 2020 12:00:00 +0000"
+            file.write(f"From a Wed Jan  1 12:00:00 2020\n{mail(month, month, Date=date)}\n")
+    return path
+
+
+@pytest.mark.parametrize(
+    ("kind", "later"), [*((kind, "later") for kind in DAMAGE), ("header", "first")]
+)
+def test_untriaged_mail_stays_in_new(workspace, tmp_path, kind, later):
+    def new(space):
+        return {one.title for one in space.summaries(space.ids(NEW))}
+
+    workspace.add(dated_mbox(tmp_path / "first", "Jan", "Mar"), settle=False)
+    workspace.visit()
+    workspace.add(dated_mbox(tmp_path / later, "Jun", "Sep"), settle=False)
+    assert new(workspace) == {"Mar", "Jun", "Sep"}
+    damage(workspace, kind)
+    Workspace.restore(workspace.folder)
+    with Workspace(workspace.folder) as again:
+        assert new(again) == {"Mar", "Jun", "Sep"}

@@ -22,6 +22,7 @@ from textclf.store.messages import Arrival
 from textclf.store.records import Record, records
 from textclf.workspace.organising.removing import withdraw
 from textclf.workspace.repair import waiting
+from textclf.workspace.repair.visits import Visits
 from textclf.workspace.transfer import reading
 
 _BATCH = 1000  # messages
@@ -128,6 +129,7 @@ class _Restoring:
         self._database, self._progress = database, progress
         self._step = waiting.step_of(database)
         self._wanted: dict[bytes, Entry] = {}
+        self._visits = Visits()
 
     def run(self, folder: Path) -> None:
         for at, path in enumerate(salvage.files(folder)):
@@ -137,6 +139,7 @@ class _Restoring:
             with pages.opened(path) as file:
                 remains = salvage.Remains(file, self._database.folder / str(at))
                 if not at:
+                    self._visits.salvage(file)
                     backup = backups.read(folder)
                     self._begin(_merged(backup, remains.kept))
                     if not backup.is_whole:
@@ -147,6 +150,7 @@ class _Restoring:
         for source in self._missing_sources():
             if source.is_absolute() and source.exists():
                 self._take_source(source)
+        self._visits.record(self._database)
 
     def _begin(self, kept: Kept) -> None:
         database = self._database
@@ -176,7 +180,7 @@ class _Restoring:
 
     def _store(self, found: Iterable[tuple[Record, Place | None]]) -> int:
         """Only what the workspace held: a source may have more, even what was forgotten."""
-        arrivals, entries = [], []
+        arrivals, entries, seen = [], [], []
         for record, seen_at in found:
             if entry := self._wanted.pop(record.digest, None):
                 places = entry.places or [Place(b"", salvage.NOWHERE, None)]
@@ -186,10 +190,14 @@ class _Restoring:
                     origin = Path(os.fsdecode(source) or path)
                     arrivals.append(Arrival(record, origin, Location(path, number)))
                     entries.append(entry)
+                    seen.append((record.digest, places[0]))
         if not arrivals:
             return 0
         with self._database.writing():
-            by_id = dict(zip(messages.store(self._step, arrivals).ids, entries, strict=True))
+            ids = messages.store(self._step, arrivals).ids
+            for id_, (digest, place) in zip(ids, seen, strict=True):
+                self._visits.note(id_, digest, place)
+            by_id = dict(zip(ids, entries, strict=True))
             waiting.give(self._step, by_id)
             removed = [id_ for id_, entry in by_id.items() if not entry.places]
             withdraw(self._step, messages.locations_of(self._database, removed))
