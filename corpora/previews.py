@@ -23,6 +23,7 @@ _PROBLEMS = 20
 _FILES_OPENED = 30  # in a folder of single messages; the others are taken to be the same
 _READ_BYTES = 32 * MEGABYTE
 _READ_MESSAGES = 20_000
+_READ_OF_EACH = 100  # messages, even past those limits, or a large mailbox would look empty
 _DEFAULT_OPTIONS = ReadOptions()
 
 
@@ -54,6 +55,7 @@ class Preview:
     folders: tuple[FolderPreview, ...]  # and Gmail labels
     problems: tuple[Problem, ...]  # the first few, without what is skipped on purpose
     complete: bool  # False if only the start of a large file was looked at
+    unfinished: frozenset[str] = frozenset()  # the folders that may hold more than was counted
 
 
 def preview_sources(sources: Sequence[Path], options: ReadOptions = _DEFAULT_OPTIONS) -> Preview:
@@ -67,7 +69,8 @@ def preview_sources(sources: Sequence[Path], options: ReadOptions = _DEFAULT_OPT
         FolderPreview(folder.name, options.class_of(folder), count)
         for folder, count in survey.folders.items()
     )
-    return Preview(survey.table, folders, tuple(survey.problems), survey.complete)
+    unfinished = frozenset(folder.name for folder in survey.unfinished)
+    return Preview(survey.table, folders, tuple(survey.problems), survey.complete, unfinished)
 
 
 class _Survey:
@@ -79,6 +82,7 @@ class _Survey:
         self.folders: Counter[Folder] = Counter()
         self.problems: list[Problem] = []
         self.complete = True
+        self.unfinished: set[Folder] = set()
 
     def note(self, problem: Problem) -> None:
         if not problem.skipped and len(self.problems) < _PROBLEMS:
@@ -92,18 +96,23 @@ class _Survey:
             self._read(file, directory)
 
     def _read(self, file: SourceFile, directory: Path) -> None:
+        seen, count = set[Folder](), 0
         with closing(read_file(file, self._options, self._look_at_tables)) as items:
             for item in items:
                 if isinstance(item, Problem):
                     self.note(item)
                     continue
                 self.folders.update(item.folders)
+                seen.update(item.folders)
                 if item.location.number is None:
                     self._singles[directory] += item.folders == in_folder(file.folder)
                     continue
                 self._bytes += len(item.raw)
                 self._messages += 1
-                if self._bytes > _READ_BYTES or self._messages > _READ_MESSAGES:
+                count += 1
+                is_spent = self._bytes > _READ_BYTES or self._messages > _READ_MESSAGES
+                if is_spent and count >= _READ_OF_EACH:
+                    self.unfinished |= seen
                     self.complete = False
                     return
 

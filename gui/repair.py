@@ -11,7 +11,7 @@ from textclf.gui.backend.worker import Ticket, Worker
 from textclf.gui.widgets import plain
 from textclf.gui.widgets.boxes import column
 from textclf.gui.widgets.dialogs import confirm
-from textclf.gui.widgets.notices import Banner, ProgressStrip
+from textclf.gui.widgets.notices import Banner, ProgressStrip, Report
 from textclf.progress import Progress
 from textclf.workspace import CheckReport, RestoreReport, Workspace
 
@@ -26,7 +26,8 @@ class Repair(QWidget):
         self._opener, self._checking = opener, Ticket()
         self._open: Path | None = None
         self._damaged: Path | None = None
-        self.progress, self.report = ProgressStrip(), Banner()
+        self._reported: Path | None = None  # the folder that the report is about
+        self.progress, self.report = ProgressStrip(), Report()
         self.offer = Banner("Restore…", self._ask)
         self.setLayout(column(self.offer, self.progress, self.report))
         self.check = plain.action("Chec&k the workspace", self, self._check, "Ctrl+Alt+K")
@@ -39,6 +40,8 @@ class Repair(QWidget):
         """The workspace that is open."""
         self._open, self._damaged = folder, None
         self.offer.hide()
+        if folder not in (None, self._reported):
+            self.report.hide()
         self.check.setEnabled(folder is not None)
         self.restore_action.setEnabled(folder is not None)
 
@@ -63,7 +66,7 @@ class Repair(QWidget):
             self._fail(folder, error)
             self.ended.emit(folder)
 
-        self._start("Restoring")
+        self._start("Restoring", folder)
         self._opener.submit(partial(Workspace.restore, folder), done, failed, self.progress.advance)
 
     def _ask(self) -> None:
@@ -87,11 +90,12 @@ class Repair(QWidget):
             self._tell(report, *report.problems, error=bool(report.problems))
 
         if folder := self._open:
-            self._start("Checking")
+            self._start("Checking", folder)
             failed = partial(self._fail, folder)
             self._checking = self._opener.submit(check, done, failed, self.progress.advance)
 
-    def _start(self, stage: str) -> None:
+    def _start(self, stage: str, folder: Path) -> None:
+        self._reported = folder
         self.give_way()
         self.report.hide()
         self.progress.start(stage)

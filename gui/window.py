@@ -20,6 +20,7 @@ from textclf.gui.repair import Repair
 from textclf.gui.widgets import plain
 from textclf.gui.widgets.boxes import column, panel
 from textclf.gui.widgets.choices import add_choices
+from textclf.gui.widgets.menu_keys import MenuKeys
 from textclf.gui.widgets.notices import Banner, Placeholder
 from textclf.gui.workspace_view import WorkspaceView
 from textclf.workspace import SAMPLE_NOTICE, ReadOptions, default_folder
@@ -72,6 +73,8 @@ class Window(QMainWindow):
         self.setCentralWidget(panel(column(*strips, self._stack, grow=self._stack)))
         self.place = plain.label(muted=True)
         self.statusBar().addPermanentWidget(self.place)
+        self._menu_keys = MenuKeys(self)
+        self.menuBar().installEventFilter(self._menu_keys)
         self._fill_menus()
         self.setWindowTitle("textclf")
         self.setAcceptDrops(True)
@@ -184,6 +187,7 @@ class Window(QMainWindow):
         self.statusBar().clearMessage()
         self.statusBar().addWidget(self.view.footer, 1)
         if opened.is_sample:
+            self.repair.report.hide()
             self.notice.say(f"{SAMPLE_NOTICE} This is a scratch copy: nothing done here is kept.")
             name, place = "Sample (scratch copy)", "Scratch copy of the sample"
         else:
@@ -259,6 +263,7 @@ class Window(QMainWindow):
         self.menuBar().clear()
         for menu in (self._file_menu, *menus.values(), self._view_menu, self._help_menu):
             self.menuBar().addMenu(menu)
+            menu.installEventFilter(self._menu_keys)
 
     def _choose_appearance(self, appearance: str) -> None:
         preferences.remember_appearance(appearance)

@@ -67,6 +67,7 @@ class WorkspaceView(QWidget):
         self._list_pane.filters.search.textEdited.connect(self._show_mail)
         self.mail.labelling.went_back.connect(self._show_mail)
         self.mail.labelling.would_move_mail.connect(self.live.moving.offer)
+        self.mail.labelling.made_good.connect(self._count_off_unsaved)
         hub.list_wanted.connect(self.go_to)
         hub.failed.connect(self.errors.warn)
         hub.write_failed.connect(self._warn_unsaved)
@@ -96,11 +97,19 @@ class WorkspaceView(QWidget):
 
     def _warn_unsaved(self, cause: str) -> None:
         """In a strip of its own, which the failures that follow from the same cause leave alone."""
-        count = self._unsaved_count = 1 if self.unsaved.isHidden() else self._unsaved_count + 1
+        if self.unsaved.isHidden():
+            self._unsaved_count = 0
+            self.mail.labelling.refused.clear()
+        count = self._unsaved_count = self._unsaved_count + 1
         lost = f"{count:,} changes were" if count > 1 else "The change was"
         self.unsaved.warn(f"{lost} not saved. {cause}")
         if self.errors.text.text().endswith(cause):
             self.errors.hide()
+
+    def _count_off_unsaved(self) -> None:
+        self._unsaved_count -= 1
+        if not self._unsaved_count:
+            self.unsaved.hide()
 
     def _show_mail(self) -> None:
         if self._stack.currentWidget() is not self.mail:

@@ -3,6 +3,9 @@
 from collections.abc import Mapping
 from functools import partial
 
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+
 from textclf import display
 from textclf.gui.backend.snapshot import Snapshot
 from textclf.gui.widgets.cells import RIGHT, Cell, Look
@@ -11,12 +14,13 @@ from textclf.settings import MODELS
 from textclf.workspace import Explanation, Verdict
 
 _MOST_ROWS = 4
-_NARROWEST_BAR = 92
+_BAR, _NARROWEST_BAR, _NARROWEST_NAME = 92, 74, 84
 
 
 class PosteriorTable(RecordTable[str]):
     def __init__(self) -> None:
-        super().__init__("Posteriors")
+        super().__init__("Posteriors", narrowest=_NARROWEST_NAME)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.make_passive()
 
     def show_opinions(self, opinions: Mapping[str, Explanation | None], snapshot: Snapshot) -> None:
@@ -41,9 +45,23 @@ class PosteriorTable(RecordTable[str]):
             tip = f"The posteriors of {MODELS[model]}, {role}"
             columns.append(Column(MODELS[model], partial(_bar, verdict, snapshot), RIGHT, tip))
         self.fill(columns, deciding.verdict.ranking)
-        for at in range(1, len(columns)):
-            self.setColumnWidth(at, max(self.columnWidth(at), _NARROWEST_BAR))
         self.fit_height(_MOST_ROWS)
+
+    def fit_columns(self) -> None:
+        """The bars narrow with the pane, which stays wide enough for all of them."""
+        bars = range(1, len(self.rows.columns))
+        needs = [max(_NARROWEST_BAR, self.horizontalHeader().sectionSizeHint(at)) for at in bars]
+        scrolls = len(self.rows.records) > _MOST_ROWS
+        edges = 2 * self.frameWidth() + scrolls * self.verticalScrollBar().sizeHint().width()
+        self.setMinimumWidth(_NARROWEST_NAME + sum(needs) + edges)
+        spare = max(0, self.viewport().width() - _NARROWEST_NAME - sum(needs))
+        for at, need in zip(bars, needs, strict=True):
+            self.setColumnWidth(at, min(max(need, _BAR), need + spare // len(needs)))
+        self._take_up_slack()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.fit_columns()
 
 
 def _bar(verdict: Verdict | None, snapshot: Snapshot, name: str) -> Cell:

@@ -7,6 +7,7 @@ from textclf.workspace import Explanation, Reason, Witness
 
 _MOST_CLASSES_IN_A_TIP = 6
 _MOST_FLIP_WORDS = 6
+_SOUNDS_SURE = 0.9  # from here on, "unsure" beside the number needs its reason
 # Evidence that lies in no known word: a title, and what it means.
 _PATTERNS = {
     "spelling": (
@@ -35,9 +36,11 @@ def remarks(explanation: Explanation) -> str:
         return "Only one class has examples, so this says nothing yet. Label one of another class."
     if verdict.impossible:
         said = ["Unsure: every class has probability zero, so the priors decide."]
+    elif verdict.unsure and verdict.model == "combined" and verdict.confidence >= _SOUNDS_SURE:
+        share = display.percent(verdict.confidence)
+        said = [f"Rated {share}, but not yet proven safe to act on."]
     else:
-        doubt = "Unsure at your risk: " if verdict.model == "combined" else "Unsure: "
-        said = [f"{doubt * verdict.unsure}{display.percent(verdict.confidence)} probable."]
+        said = [f"{'Unsure: ' * verdict.unsure}{display.percent(verdict.confidence)} probable."]
     if not explanation.terms:
         said.append("It has no known words.")
     if explanation.left_out:

@@ -18,6 +18,8 @@ _ICON_SIZE = QSize(_ICON + 4, _ICON)  # with a gap before the name
 _BUTTON = 46  # pixels, without its name
 _NAME_WIDTHS = (200, 150, 110, 80, 60)  # with less room, the sidebar says which key is which
 _MOST_LINES = 3
+_GREY = "#6b7280"
+_BY_NAME_TIP = "Label by typing a name. A new name makes a class of your own"
 _ICON_SHARPNESS = 3  # pixels per point, for high-density screens
 
 
@@ -34,7 +36,8 @@ class LabelBar(QWidget):
         self.menu = QMenu("&Label", self)
         self._label = label
         self._divider = self.menu.addSeparator()  # the classes stand above it
-        self.by_name = plain.action("By &name…", self, self._ask_name, "=")
+        self.by_name = plain.action("By &name…", self, self._ask_name, "=", tip=_BY_NAME_TIP)
+        self.by_name.setIcon(self._key_cap("=", _GREY))
         self.menu.insertAction(self._divider, self.by_name)
         self._classes: list[Class] = []
         self._usable = True
@@ -49,7 +52,7 @@ class LabelBar(QWidget):
         self._names = {}
         for class_ in classes:
             self._add(class_.name, class_.name, class_.colour, class_.key)
-        self._add("Clear", None, "#6b7280", "0", "Backspace")
+        self._add("Clear", None, _GREY, "0", "Backspace")
         self._arrange()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -59,7 +62,8 @@ class LabelBar(QWidget):
     def _arrange(self) -> None:
         """Takes another line rather than cut a name short, and drops the names only at the last."""
         metrics, styles = self.fontMetrics(), Qt.ToolButtonStyle
-        widths = [metrics.horizontalAdvance(name) for name in self._names.values()]
+        names = self._names | {self.by_name: "New class…"}
+        widths = [metrics.horizontalAdvance(name) for name in names.values()]
         for limit in _NAME_WIDTHS:
             places = _wrapped([_BUTTON + min(width, limit) for width in widths], self.width())
             if max(places, default=0) < len(self.lines):
@@ -72,7 +76,7 @@ class LabelBar(QWidget):
             line.setToolButtonStyle(
                 styles.ToolButtonTextBesideIcon if limit else styles.ToolButtonIconOnly
             )
-        for (action, name), at in zip(self._names.items(), places, strict=True):
+        for (action, name), at in zip(names.items(), places, strict=True):
             fitted = metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, limit + 1)
             action.setIconText(plain.caption(fitted))
             self.lines[at].addAction(action)
@@ -88,7 +92,10 @@ class LabelBar(QWidget):
         name.addItems([class_.name for class_ in self._classes])
         name.setEditText("")
         dialog.lay_out(plain.label("Type a class. A new name makes a new class."), name)
-        dialog.accepted.connect(lambda: self._label(name.currentText()))
+        dialog.accepted.connect(lambda: self._label(name.currentText().strip()))
+        dialog.confirm.setEnabled(False)
+        name.editTextChanged.connect(lambda text: dialog.confirm.setEnabled(bool(text.strip())))
+        name.setFocus()
         dialog.open()
 
     def _add(self, text: str, name: str | None, colour: str, *keys: str) -> None:

@@ -25,6 +25,7 @@ class Labelling(QObject):
 
     went_back = Signal()
     caught_up = Signal()
+    made_good = Signal()  # a label that was not saved has been given again
     would_move_mail = Signal(object)  # a Reversal that was not made, since it needs a question
 
     def __init__(self, hub: Hub, pane: ListPane, companions: Callable[[], list[int]]) -> None:
@@ -36,6 +37,7 @@ class Labelling(QObject):
         self._reversing = False
         self._accepting: int | None = None  # the message whose suggestion an Enter waits for
         self._suggestions: dict[int, str | None] = {}  # of the current message, once it is known
+        self.refused: list[set[int]] = []  # of each label that was not saved, its messages
         self._marked: _Marks = []
         self._unmarked: _Marks = []
         self._list.installEventFilter(self)
@@ -139,11 +141,19 @@ class Labelling(QObject):
     def _label(self, name: str | None, ids: list[int]) -> None:
         ids = ids + self._companions()
         resolve = self._list.rows.assume_label(ids, name)
-        self._hub.write(
-            methodcaller("label", ids, name),
-            lambda _: resolve(True),
-            refused=partial(resolve, False),
-        )
+
+        def saved(_: Change | None) -> None:
+            resolve(True)
+            left = [one.difference(ids) for one in self.refused]
+            self.refused = list(filter(None, left))
+            for _one in range(len(left) - len(self.refused)):
+                self.made_good.emit()
+
+        def refused() -> None:
+            resolve(False)
+            self.refused.append(set(ids))
+
+        self._hub.write(methodcaller("label", ids, name), saved, refused=refused)
         self._list.setFocus()
         if name is not None:
             self._list.move_on()

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView
 
 from textclf.gui import preferences
@@ -16,6 +16,7 @@ _WIDEST_TEXTS = {
     LABEL: " interesting   ",
     GUESS: "Combined guess",
 }
+_NARROWEST_SUBJECT = 110
 _REPLACE = QItemSelectionModel.SelectionFlag.ClearAndSelect | QItemSelectionModel.SelectionFlag.Rows
 
 
@@ -25,13 +26,15 @@ class MessageList(CellView):
     def __init__(self, rows: MessageRows) -> None:
         super().__init__("Messages")
         self.rows = rows
+        self._filled = {SENDER: True, DATE: True}
+        self._usual: dict[int, int] = {}  # widths
         self.setModel(rows)
         header = self.horizontalHeader()
         # With the real selection, each repaint of the header would visit every selected row.
         header.setSelectionModel(QItemSelectionModel(rows, self))
         header.setSectionResizeMode(SUBJECT, QHeaderView.ResizeMode.Stretch)
         for column, text in _WIDEST_TEXTS.items():
-            usual = self.fontMetrics().horizontalAdvance(text) + 14
+            usual = self._usual[column] = self.fontMetrics().horizontalAdvance(text) + 14
             header.resizeSection(column, preferences.number(f"column{column}", usual))
         header.sectionResized.connect(_remember_width)
         rows.filled_columns.connect(self._show_columns)
@@ -113,8 +116,16 @@ class MessageList(CellView):
         self.rows.splice(len(kept), len(self.rows.records), [one for one in ids if one not in seen])
 
     def _show_columns(self, filled: dict[int, bool]) -> None:
-        for column, is_filled in filled.items():
-            self.setColumnHidden(column, not is_filled)
+        """In a narrow list the date gives way, then the sender, so that labels stay in view."""
+        self._filled = filled
+        room = self.width() - self._usual[LABEL] - self._usual[GUESS] - _NARROWEST_SUBJECT
+        for column in (SENDER, DATE):
+            room -= self._usual[column] * filled[column]
+            self.setColumnHidden(column, not filled[column] or room < 0)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._show_columns(self._filled)
 
     def _after(self) -> int:
         return max((span.stop for span in self._spans()), default=0)

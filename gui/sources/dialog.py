@@ -94,7 +94,7 @@ class ImportDialog(Dialog):
 
     def _show(self, preview: Preview) -> None:
         if not self._previewed:
-            self.folders.show_folders(preview.folders, preview.complete)
+            self.folders.show_folders(preview.folders, preview.unfinished)
             self.folders.setVisible(bool(preview.folders))
             self.from_folders.setVisible(bool(preview.folders) or self.from_folders.isChecked())
             self.columns.setVisible(preview.table is not None)

@@ -27,11 +27,13 @@ class FolderMapping(QTableWidget):
         self.setMinimumHeight(130)
         self._classes: dict[str, QTableWidgetItem] = {}
 
-    def show_folders(self, folders: Iterable[FolderPreview], complete: bool) -> None:
+    def show_folders(self, folders: Iterable[FolderPreview], unfinished: frozenset[str]) -> None:
         for folder in folders:
             at = self.rowCount()
             self.insertRow(at)
-            count = QTableWidgetItem(f"{folder.messages:,}{'' if complete else '+'}")
+            count = QTableWidgetItem(
+                f"{'at least ' * (folder.name in unfinished)}{folder.messages:,}"
+            )
             for column, fixed in ((FOLDER, QTableWidgetItem(folder.name)), (MESSAGES, count)):
                 fixed.setFlags(Qt.ItemFlag.ItemIsEnabled)
                 self.setItem(at, column, fixed)

@@ -15,7 +15,7 @@ from textclf.gui.widgets import plain
 from textclf.gui.widgets.boxes import column
 from textclf.gui.widgets.choices import choice
 from textclf.gui.widgets.dialogs import Dialog
-from textclf.gui.widgets.notices import Banner, ProgressStrip
+from textclf.gui.widgets.notices import Banner, ProgressStrip, Report
 from textclf.progress import Progress
 from textclf.workspace import ImportReport, Leak, ReadOptions, Workspace, thunderbird_profiles
 
@@ -50,7 +50,7 @@ class Importing(QWidget):
                 tip="One text, or a mail with its headers",
             ),
         ]
-        self.progress, self.report = ProgressStrip(), Banner()
+        self.progress, self.report = ProgressStrip(), Report()
         self.leaks = Banner("Review…", self._review_leaks)
         self.setLayout(column(self.progress, self.report, self.leaks))
         self.progress.cancelled.connect(hub.importer.stop_all)

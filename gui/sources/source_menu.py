@@ -11,7 +11,7 @@ from textclf.gui.mail import errands
 from textclf.gui.mail.list_pane import ListPane
 from textclf.gui.mail.listings import EVERYTHING
 from textclf.gui.widgets import plain
-from textclf.gui.widgets.notices import Banner, ProgressStrip
+from textclf.gui.widgets.notices import ProgressStrip, Report
 from textclf.progress import Progress
 from textclf.workspace import ExportReport, Workspace
 
@@ -22,7 +22,7 @@ class SourceMenu(QMenu):
     def __init__(self, hub: Hub, pane: ListPane) -> None:
         super().__init__(pane)
         self._hub, self._pane = hub, pane
-        self.progress, self.report = ProgressStrip(), Banner()
+        self.progress, self.report = ProgressStrip(), Report()
         self._for_a_source = (
             plain.action("Remo&ve this source", self, self._remove, "Ctrl+Delete"),
             plain.action("Forget this source for &good…", self, self._forget, "Ctrl+Shift+Delete"),

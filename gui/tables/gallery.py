@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtGui import QAction
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeyEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QPushButton, QSizePolicy
 
 from textclf.gui.widgets import plain
@@ -40,3 +41,11 @@ class Gallery(QFrame):
         layout.setStretchFactor(grid, 100)
         self.setLayout(layout)
         self.setFocusProxy(next(iter(self.cards.values())))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Outside a dialog, Qt's buttons take only Space."""
+        card = self.focusWidget()
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and isinstance(card, QPushButton):
+            card.click()
+        else:
+            super().keyPressEvent(event)

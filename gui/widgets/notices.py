@@ -95,6 +95,16 @@ class Banner(QFrame):
         dialog.open()
 
 
+class Report(Banner):
+    """How a job ended. Unless it is a warning, it gives way to the next report in the window."""
+
+    def say(self, text: str, details: list[str] | None = None, error: bool = False) -> None:
+        for other in self.window().findChildren(Report):
+            if not other.property("error"):
+                other.hide()
+        super().say(text, details, error)
+
+
 class ProgressStrip(QFrame):
     cancelled = Signal()
 

@@ -156,3 +156,12 @@ def test_an_outlook_file_that_is_cut_short_is_called_damaged(tmp_path: Path, sta
 def test_a_charset_that_the_bytes_contradict_is_corrected(text: str, real: str, label: str) -> None:
     raw = mail("x", text.encode(real), f"Content-Type: text/plain; charset={label}")
     assert parse_message(raw).text == text
+
+
+def test_a_preview_samples_every_mailbox_and_says_which_hold_more(tmp_path, monkeypatch):
+    monkeypatch.setattr("textclf.corpora.previews._READ_MESSAGES", 5)
+    sizes = {"a": 3, "b": 150, "c": 40}
+    write(tmp_path, {f"{name}.mbox": mailbox(*[mail()] * size) for name, size in sizes.items()})
+    seen = preview_sources([tmp_path])
+    assert {one.name: one.messages for one in seen.folders} == {"a": 3, "b": 100, "c": 40}
+    assert seen.unfinished == {"b"}

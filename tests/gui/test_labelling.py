@@ -104,7 +104,11 @@ def test_long_class_names_stay_on_their_buttons(reader, stocked):
     reader.rest()
     lines = reader.mail.label_bar.lines
     buttons = [line.widgetForAction(action) for line in lines for action in line.actions()]
-    assert [button.text() for button in buttons if button.isVisible()][3:] == [*names, "Clear"]
+    assert [button.text() for button in buttons if button.isVisible()][3:] == [
+        *names,
+        "Clear",
+        "New class…",
+    ]
     assert lines[0].toolButtonStyle() == Qt.ToolButtonStyle.ToolButtonTextBesideIcon
 
 
