@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 _ROWS = 20
 _PROBLEMS = 20
 _FILES_OPENED = 30  # in a folder of single messages; the others are taken to be the same
-_READ_BYTES = 32 * MEGABYTE
-_READ_MESSAGES = 20_000
+_READ_BYTES = 128 * MEGABYTE
+_READ_MESSAGES = 40_000
 _READ_OF_EACH = 100  # messages, even past those limits, or a large mailbox would look empty
 _DEFAULT_OPTIONS = ReadOptions()
 
