@@ -70,7 +70,6 @@ def outcome(folder, model):
         return decided(workspace), workspace.verdicts(np.arange(1, 50), settings).scores
 
 
-# An idle worker may time out just as the next import starts; loky then starts another.
 @pytest.mark.parametrize("job", JOBS)
 def test_after_a_kill_finishing_equals_a_clean_run(job, tmp_path, monkeypatch, record_property):
     start, model = tmp_path / "start", "combined" if job == "rebuilding" else "bayes"
@@ -94,7 +93,8 @@ def test_after_a_kill_finishing_equals_a_clean_run(job, tmp_path, monkeypatch, r
                 ids = [int(line) for line in lines if line.isdecimal()]
                 given = {one.id: one.given for one in workspace.summaries(ids)}
                 assert given == {id_: jobs.LABELS[id_] for id_ in ids}
-        getattr(jobs, job)(folder, lambda _: None)
+        # In a new process, as the clean run was: loops compiled in this one round differently.
+        assert run(job, folder)[1][-1] == "done"
         finished, again = outcome(folder, model)
         assert finished == clean
         np.testing.assert_allclose(again, scores, rtol=1e-9)
