@@ -44,9 +44,7 @@ class Curve:
         latest = counted(last.labels - self.points[-2].labels, "label")
         verdict = "More labels have stopped helping" if self.has_levelled_off else "Keep labelling"
         if not self.has_levelled_off and last.changed < _SETTLED:
-            return (
-                f"Keep labelling: it takes {_FEWEST_LABELS} labels to tell if more will help."
-            )
+            return f"Keep labelling: it takes {_FEWEST_LABELS} labels to tell if more will help."
         return f"{verdict}: the last {latest} changed {percent(last.changed)} of the verdicts."
 
     @property
