@@ -7,10 +7,12 @@ import argparse
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from tests.benchmarks.mailboxes import REAL, labelled_mboxes
 from tests.benchmarks.speed import PARTS, Bench
+from tests.benchmarks.stopwatch import textclf
 
 LARGE = 75_000
 SECTIONS = ("peers", "classes", "scale", "features", "window", "formats")
@@ -28,6 +30,13 @@ def _bench(scratch, size, classes, parts, peers):
     return Bench(size, classes, Path(tempfile.mkdtemp(dir=scratch)), peers).run(parts)
 
 
+def _compile_loops(scratch):
+    """Numba does it once after installing, and keeps the result."""
+    mboxes, command = labelled_mboxes(REAL), partial(textclf, "--workspace", Path(scratch, "first"))
+    first = command("add", "--labels-from-folders", *mboxes), command("classify", *mboxes)
+    print(f"A first add and classify took {sum(one.seconds for one in first):.3g} s.")
+
+
 def _growth(small, large):
     print("\n| Work | With ten times the messages |\n| --- | --- |")
     for work, seconds in large.times.items():
@@ -41,6 +50,7 @@ def main():
     if unknown := wanted.difference(SECTIONS):
         parser.error(f"there is no section {min(unknown)}")
     with tempfile.TemporaryDirectory() as scratch:
+        _compile_loops(scratch)
         benches = {}
         if wanted & {"peers", "scale", "features", "window"}:
             parts = PARTS if "peers" in wanted else _BULK_AND_SINGLE * ("scale" in wanted)
