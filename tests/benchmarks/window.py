@@ -202,7 +202,8 @@ def main():
             kept = prepared((options.keep or Path(scratch)) / f"workspace-{size}", size)
             print(f"\n{size:,} messages")
             copy = shutil.copytree(kept, Path(scratch, f"copy-{size}"))
-            report(copy, options.presses, options.source or labelled_mboxes(size), options.only)
+            source = options.source or labelled_mboxes(size)[0].parent
+            report(copy, options.presses, source, options.only)
 
 
 if __name__ == "__main__":
