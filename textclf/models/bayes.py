@@ -1,6 +1,6 @@
 """Multinomial naive Bayes over word positions, which ignores the words that it has never seen."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -16,10 +16,40 @@ from textclf.models.base import (
 )
 from textclf.models.priors import log_priors
 from textclf.progress import Progress, silent
-from textclf.sparse import Array, Rows, distinct
+from textclf.sparse import BLOCK, Array, Rows, distinct
 from textclf.tables import ClassTable, Overlay
 
-_CELLS_AT_ONCE = 1 << 20
+_CELLS_AT_ONCE = 1 << 24  # entries times classes; only the distinct terms' cells are held
+
+# How many times each entry counts, given which entries are of terms that were seen.
+Multiples = Callable[[Rows, Array], Array]
+
+
+@dataclass(frozen=True)
+class _Likelihoods:
+    """log P(term | class) for some examples, kept by term since many entries share each."""
+
+    rows: Rows  # their columns index `numerators`
+    known: Array  # by entry
+    numerators: Array  # by class and term
+    denominators: Array  # by class and example
+    own: Array  # the entries of examples that are left out
+    own_class: Array
+    own_numerators: Array
+
+    def by_entry(self, first: int, stop: int) -> Array:
+        """For a run of classes."""
+        logs: Array = self.numerators[first:stop].take(self.rows.columns, axis=1)
+        among = np.flatnonzero((first <= self.own_class) & (self.own_class < stop))
+        logs[self.own_class[among] - first, self.own[among]] = self.own_numerators[among]
+        logs -= np.repeat(self.denominators[first:stop], self.rows.lengths, axis=1)
+        return logs
+
+    def weights(self, multiples: Array, first: int, stop: int) -> Array:
+        logs = self.by_entry(first, stop)
+        logs[:, np.flatnonzero(~self.known)] = 0
+        logs *= multiples
+        return logs.T
 
 
 @dataclass
@@ -100,8 +130,7 @@ class Bayes:
         )
         return Rows.stack([fitted, Rows.single(changed, changes @ wanted)]).total()
 
-    def log_probabilities(self, examples: Examples, setup: Setup) -> tuple[Array, Array]:
-        """log P(term | class) by class and entry, and which entries are of terms that were seen."""
+    def _likelihoods(self, examples: Examples, setup: Setup) -> _Likelihoods:
         rows, smoothing, classes = examples.counts, setup.settings.smoothing, len(setup.names)
         columns, local = distinct(rows.columns)
         counts = self.counts(columns, classes)
@@ -123,29 +152,54 @@ class Bayes:
         lengths = learned.sums(learned.values)
         positions = without_own(resized(self.positions, classes), examples.classes, lengths)
         denominators = positions + smoothing * vocabulary[:, None]
+        numerators = np.add(counts.T, smoothing, dtype=np.float64, order="C")
         with np.errstate(divide="ignore"):
-            logs = np.log(counts.T + smoothing).take(local, axis=1)
-            logs[own_class, own] = np.log(counts[local[own], own_class] - own_count + smoothing)
+            np.log(numerators, out=numerators)
+            own_numerators = np.log(counts[local[own], own_class] - own_count + smoothing)
         # A class of empty messages gives every word 0/0, which counts as 0.
-        log_denominators = np.log(np.where(denominators > 0, denominators, 1))
-        logs -= np.repeat(log_denominators.T, rows.lengths, axis=1)
-        return logs, known
+        denominators = np.log(np.where(denominators > 0, denominators, 1)).T
+        return _Likelihoods(
+            rows.with_columns(local),
+            known,
+            numerators,
+            denominators,
+            own,
+            own_class,
+            own_numerators,
+        )
 
-    def _weights(self, examples: Examples, setup: Setup) -> Array:
-        logs, known = self.log_probabilities(examples, setup)
-        logs[:, ~known] = 0
-        logs *= examples.counts.values
-        return logs.T
+    def log_probabilities(self, examples: Examples, setup: Setup) -> tuple[Array, Array]:
+        """log P(term | class) by class and entry, and which entries are of terms that were seen."""
+        found = self._likelihoods(examples, setup)
+        return found.by_entry(0, len(setup.names)), found.known
+
+    def weights(self, examples: Examples, setup: Setup, multiples: Multiples) -> Array:
+        """Each entry's multiple of its log probability in each class, or 0 if it was not seen."""
+        found = self._likelihoods(examples, setup)
+        return found.weights(multiples(found.rows, found.known), 0, len(setup.names))
+
+    def sums(self, examples: Examples, setup: Setup, multiples: Multiples) -> Array:
+        """Of each example's `weights`, a few classes at a time so that they stay in the cache."""
+        sums = np.zeros((len(examples), classes := len(setup.names)))
+        entries = min(BLOCK, _CELLS_AT_ONCE // classes)
+        for rows, block in examples.without_features().chunks(entries):
+            found = self._likelihoods(block, setup)
+            times, step = multiples(found.rows, found.known), 1 + BLOCK // (len(found.known) + 1)
+            for first in range(0, classes, step):
+                weights = found.weights(times, first, first + step)
+                sums[rows, first : first + step] = found.rows.sums(weights)
+        return sums
 
     def score(self, examples: Examples, setup: Setup) -> Scores:
         priors = log_priors(self.sizes, examples.classes, setup)
-        values = priors.copy()
-        for rows, block in examples.without_features().chunks(_CELLS_AT_ONCE // len(setup.names)):
-            values[rows] += block.counts.sums(self._weights(block, setup))
-        return Scores(values, priors)
+        return Scores(priors + self.sums(examples, setup, _positions), priors)
 
     def explain(self, example: Examples, setup: Setup) -> Evidence:
         priors = log_priors(self.sizes, example.classes, setup)
-        weights = self._weights(example, setup)
+        weights = self.weights(example, setup, _positions)
         scores = Scores(priors + example.counts.sums(weights), priors)
         return Evidence(scores, priors[0], weights)
+
+
+def _positions(rows: Rows, _: Array) -> Array:
+    return rows.values.astype(np.float64)

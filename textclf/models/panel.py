@@ -16,11 +16,10 @@ from textclf.models.periods import shared_period
 from textclf.models.priors import log_priors
 from textclf.models.threads import side_by_side
 from textclf.progress import Progress
-from textclf.sparse import Array
+from textclf.sparse import Array, Rows
 
 _SAMPLE = 10_000  # examples that calibrate
 _SMOOTHING = 0.05  # fixed, since the fitted weights suit one value, and 0 would veto classes
-_ENTRIES_AT_ONCE = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -130,20 +129,25 @@ def _counted(setup: Setup) -> Setup:
     return setup.with_settings(prior="counts")
 
 
-def _bayes_weights(bayes: Bayes, examples: Examples, setup: Setup) -> Array:
+def _damped(rows: Rows, known: Array) -> Array:
     """Each term once, over the root of their number: words are far from independent."""
-    logs, known = bayes.log_probabilities(examples, setup.with_settings(smoothing=_SMOOTHING))
-    present = resized(bayes.sizes, len(setup.names)) > 0
-    logs -= present @ logs / max(present.sum(), 1)
-    logs *= known / examples.counts.spread(np.sqrt(np.maximum(examples.counts.sums(known), 1)))
-    return logs.T
+    return rows.spread(1 / np.sqrt(np.maximum(rows.sums(known), 1)))
+
+
+def _centred(bayes: Bayes, by_class: Array) -> Array:
+    present = resized(bayes.sizes, by_class.shape[1]) > 0
+    centred: Array = by_class - (by_class @ present / max(present.sum(), 1))[:, None]
+    return centred
+
+
+def _bayes_weights(bayes: Bayes, example: Examples, setup: Setup) -> Array:
+    smoothed = setup.with_settings(smoothing=_SMOOTHING)
+    return _centred(bayes, bayes.weights(example, smoothed, _damped))
 
 
 def _bayes_scores(bayes: Bayes, examples: Examples, setup: Setup) -> Array:
-    scores = np.zeros((len(examples), len(setup.names)))
-    for rows, block in examples.without_features().chunks(_ENTRIES_AT_ONCE // len(setup.names)):
-        scores[rows] = block.counts.sums(_bayes_weights(bayes, block, setup))
-    return scores
+    smoothed = setup.with_settings(smoothing=_SMOOTHING)
+    return _centred(bayes, bayes.sums(examples, smoothed, _damped))
 
 
 def _bayes_with_folds(
