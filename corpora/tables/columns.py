@@ -113,7 +113,17 @@ def _label_columns(table: Table, free: list[str]) -> list[int]:
             if cells.could_be_labels(column) and not any(map(cells.is_figure, column))
         ]
     # Remarks beside a few rows are no rival to a column that is filled in.
-    return [at for at in found if 2 * len(values[at]) > len(table.sample)] or found
+    filled_in = [at for at in own if 2 * len(values[at]) > len(table.sample)]
+    found = [at for at in found if at in filled_in] or found
+    return found if table.header is None or _are_plausible(table, found, filled_in) else []
+
+
+def _are_plausible(table: Table, found: list[int], filled_in: list[int]) -> bool:
+    """Values repeat in many a column that is no label, and a lone one is taken without asking."""
+    if all(names.is_circumstance(table.names[at]) for at in found):
+        return False
+    is_all_there_is = set(filled_in) <= set(found)
+    return len(found) > 1 or is_all_there_is or names.hints_at_label(table.names[found[0]])
 
 
 def _find_optional(table: Table, name: str | None, flag: str) -> list[int]:

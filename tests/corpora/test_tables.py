@@ -10,6 +10,7 @@ import pytest
 
 from tests.corpora.made_up import mail, read, workbook, write
 from textclf.corpora import ReadOptions, charsets
+from textclf.corpora.previews import preview_sources
 from textclf.corpora.tables import json_rows
 from textclf.corpora.tables.repeats import Repeats
 from textclf.store.records import records, unpack
@@ -125,6 +126,35 @@ def test_an_ambiguous_label_matters_only_if_labels_are_wanted(tmp_path) -> None:
     assert all(words in problem.reason for words in ("first", "second", "--label-column"))
     assert len(examples(tmp_path, table, unlabelled=True)) == 4
     assert {label for _, label in examples(tmp_path, table, label_column="")} == {None}
+
+
+@pytest.mark.parametrize(
+    ("header", "is_label"),
+    [
+        (("text", "queue"), True),
+        (("text", "is_urgent", "created"), True),
+        (("text", "ticketType", "created"), True),
+        (("text", "airline_sentiment", "created"), True),
+        (("text", "class_id", "created"), True),
+        (("v1", "v2", "v3"), True),
+        (("text", "author"), False),
+        (("text", "Customer Name"), False),
+        (("text", "country", "created"), False),
+        (("text", "plan", "created"), False),
+    ],
+)
+def test_values_that_repeat_are_labels_only_if_plausible(tmp_path, header, is_label) -> None:
+    rows = [(*pair, f"2024-05-0{day}")[: len(header)] for day, pair in enumerate(PAIRS, 1)]
+    table = as_csv([header, *rows])
+    assert examples(tmp_path, table) == [(x, label if is_label else None) for x, label in PAIRS]
+    previewed = preview_sources([tmp_path / "table"]).table
+    assert previewed.label_column == (header[1] if is_label else None)
+    assert examples(tmp_path, table, label_column=header[1]) == PAIRS
+
+
+def test_several_columns_that_are_no_labels_raise_no_question(tmp_path) -> None:
+    table = as_csv([("text", "author", "lang"), *((*pair, "en") for pair in PAIRS)])
+    assert examples(tmp_path, table) == [(text, None) for text, _ in PAIRS]
 
 
 def test_spellings_of_a_label_are_one_class_and_a_blank_is_none(tmp_path) -> None:
