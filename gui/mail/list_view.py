@@ -138,6 +138,9 @@ class MessageList(CellView):
         else:
             super().keyPressEvent(event)
 
+    def keyboardSearch(self, search: str) -> None:
+        """Qt would jump to a row with that initial, where the next label would land unseen."""
+
     def _spans(self) -> list[range]:
         # Ranges, because `selectedRows` takes a second for 100,000 rows.
         selection = self.selectionModel().selection()

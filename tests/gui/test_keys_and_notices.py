@@ -26,6 +26,13 @@ def test_a_class_is_typed_at_once_and_an_empty_name_is_not_taken(reader, stocked
     assert reader.view.unsaved.isHidden()
 
 
+def test_a_letter_that_is_no_key_leaves_the_selection_alone(reader):
+    reader.rows()
+    before = reader.list.current_id
+    reader.type("W")
+    assert reader.list.current_id == before
+
+
 def test_keys_stay_in_an_open_menu(reader, stocked):
     before = reader.list.current_id, stored_labels(stocked)
     reader.press()
