@@ -1,10 +1,11 @@
 """A method's settings. Only those that the chosen method uses are shown."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QLocale, Signal
-from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout, QSpinBox, QWidget
+from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from textclf.display import setting
 from textclf.gui.widgets import plain
@@ -85,6 +86,9 @@ class SettingsForm(QWidget):
             if not values:
                 box.setEditable(True)
                 box.addItems(["counts", "uniform"])
+                edit = box.lineEdit()
+                assert edit is not None
+                edit.editingFinished.connect(partial(self._on_typed, edit))
             box.activated.connect(self._on_changed)
             return box
         number: QSpinBox | QDoubleSpinBox
@@ -124,6 +128,12 @@ class SettingsForm(QWidget):
     def values(self) -> dict[str, Any]:
         """Of all methods. A prior that cannot be read raises `TextclfError`."""
         return {name: _value(field) for name, field in self.fields.items()}
+
+    def _on_typed(self, edit: QLineEdit) -> None:
+        """The box itself reports a new text on Enter, but not when the focus leaves it."""
+        if edit.isModified():
+            edit.setModified(False)
+            self._on_changed()
 
     def _on_changed(self) -> None:
         used = set(self._uses[self.method.currentData()])

@@ -146,9 +146,8 @@ class Desk(QWidget):
         self.tabs.setCurrentWidget(self.query)
 
     def _adopt(self, setting: str, value: float) -> None:
-        if setting not in TableSubject.uses[self.form.method.currentData()]:
-            method = "knn" if setting == "k" else "bayes"
-            self.form.method.setCurrentIndex(self.form.method.findData(method))
+        method = TableSubject.method_with(setting, self.form.method.currentData())
+        self.form.method.setCurrentIndex(self.form.method.findData(method))
         self.form.put(setting, value)
         self._hub.news.emit(f"Adopted {setting} = {value:g}")
 

@@ -36,6 +36,10 @@ class ReadingDialog(Dialog):
         self.sheet.setText(options.sheet or "")
         self.target.setText(options.target or "")
         self.missing.setText("; ".join(options.missing))
+        # On show, so that a mistyped name can be put right when the dialog comes back.
+        kinds = options.kinds or {}
+        self._listed = [one for one in kinds if kinds[one] == "nominal" and _parts(one) == [one]]
+        self.nominal.setText("; ".join(self._listed))
         form = QFormLayout()
         for field in (
             self.header,
@@ -53,10 +57,12 @@ class ReadingDialog(Dialog):
     def _chosen(self) -> TableOptions:
         before, target = self._options, self.target.text().strip() or None
         header, sheet = _HEADERS[self.header.currentData()], self.sheet.text().strip() or None
-        kinds = dict(before.kinds or {})
+        kinds = {one: kind for one, kind in (before.kinds or {}).items() if one not in self._listed}
+        nominal = _parts(self.nominal.text())
         if (header, sheet) != (before.header, before.sheet):
             # The columns will have other names.
             kinds, target = {}, None if target == before.target else target
+            nominal = [] if nominal == self._listed else nominal
         return replace(
             before,
             header=header,
@@ -64,7 +70,7 @@ class ReadingDialog(Dialog):
             target=target,
             decimal=self.decimal.currentData() or None,
             missing=_parts(self.missing.text()),
-            kinds=kinds | dict.fromkeys(_parts(self.nominal.text()), "nominal"),
+            kinds=kinds | dict.fromkeys(nominal, "nominal"),
             exact=self.exact.isChecked(),
         )
 

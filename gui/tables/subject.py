@@ -45,10 +45,14 @@ class TableSubject(Subject):
         used = {name: values[name] for name in self.uses[entrant.method]}
         return TableSettings(entrant.method, **used)
 
+    @classmethod
+    def method_with(cls, setting: str, preferred: str) -> str:
+        if setting in cls.uses[preferred]:
+            return preferred
+        return "knn" if setting == "k" else "bayes"
+
     def swept(self, setting: str) -> TableSettings:
-        if setting in self.uses[self.method]:
-            return self.settings
-        return self.model(Entrant("knn" if setting == "k" else "bayes"))
+        return self.model(Entrant(self.method_with(setting, self.method)))
 
     def test(self, workspace: Workspace, run: Run, progress: Progress) -> Comparison:
         assert run.test is not None

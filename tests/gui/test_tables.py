@@ -168,6 +168,31 @@ def test_a_file_that_needs_help_asks_for_it(user, page, open_table):
     assert table(page.desk.data.columns)[0]["Missing"] == "1"
 
 
+def test_a_mistyped_nominal_column_can_be_put_right(user, open_table):
+    desk = open_table(PLANTS)
+    user.type("Alt+Shift+D")
+    user.dialog.nominal.setText("petls")
+    user.confirm()
+    assert user.dialog.nominal.text() == "petls"
+    user.dialog.nominal.setText("petals")
+    user.confirm()
+    assert desk.lab.table.columns[2].kind == "nominal"
+    user.type("Alt+Shift+D")
+    user.dialog.nominal.clear()
+    user.confirm()
+    assert desk.lab.table.columns[2].kind == "numeric"
+
+
+def test_typed_priors_count_once_the_field_is_left(user, page):
+    page.open_lesson("weather")
+    user.type()
+    priors = page.desk.form.fields["prior"]
+    priors.setFocus()
+    retype(user, priors.lineEdit(), "yes=0.99,no=0.01")
+    user.type("Tab")
+    assert page.desk.query.working.conclusion.text().startswith("The answer is yes")
+
+
 def test_a_row_of_the_table_is_worked_out(user, open_table):
     desk = open_table(PLANTS)
     user.click_cell(desk.data.rows, 20, 0)
