@@ -12,7 +12,7 @@ from textclf.gui.backend.hub import Hub
 from textclf.gui.backend.lanes import Call
 from textclf.gui.term_table import TermTable
 from textclf.gui.widgets import plain
-from textclf.gui.widgets.boxes import column, panel, row
+from textclf.gui.widgets.boxes import Folding, column, panel, row
 from textclf.gui.widgets.cells import RIGHT, Cell, Look
 from textclf.gui.widgets.choices import choice
 from textclf.gui.widgets.dialogs import line_edit
@@ -48,7 +48,7 @@ class WordsPage(QFrame):
         self.ignore_button = button("Ignore it", self.table.toggle_ignored)
         self.heed_button = button("Stop ignoring it", self.ignored.toggle_ignored)
 
-        top = row(self.search, self.class_, self.order, self.total, None)
+        top = Folding(row(self.search), row(self.class_, self.order, self.total, None))
         actions = self.list_button, self.ignore_button, button("Copy the table", self.table.copy)
         note = plain.line("Counts and P(word | class) are from Bayes.", muted=True)
         main = column(top, self.table, row(*actions, note, grow=note), grow=self.table, gap=8)

@@ -22,7 +22,7 @@ from textclf.gui.widgets import plain
 from textclf.gui.widgets.boxes import column, row
 from textclf.gui.widgets.notices import Banner
 
-_SEARCH_WIDTH = 300
+_NARROWEST_SEARCH, _WIDEST_SEARCH = 150, 300
 
 
 class WorkspaceView(QWidget):
@@ -162,8 +162,10 @@ class WorkspaceView(QWidget):
         toolbar.addSeparator()
         toolbar.addActions([self.undo, self.redo])
         toolbar.addSeparator()
-        self._list_pane.filters.search.setFixedWidth(_SEARCH_WIDTH)
-        toolbar.addWidget(self._list_pane.filters.search)
+        search = self._list_pane.filters.search
+        search.setMinimumWidth(_NARROWEST_SEARCH)
+        search.setMaximumWidth(_WIDEST_SEARCH)
+        toolbar.addWidget(search)
         self.model_choice.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         toolbar.addWidget(self.model_choice)
         toolbar.addAction(self.model_choice.textbook)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFileDialog, QGridLayout, QWidget
 
@@ -20,7 +20,7 @@ from textclf.gui.evaluation.sheets import RowsDialog
 from textclf.gui.evaluation.subject import Run, Subject
 from textclf.gui.mail.listings import Subset
 from textclf.gui.widgets import plain
-from textclf.gui.widgets.boxes import column, panel, row
+from textclf.gui.widgets.boxes import Folding, column, panel, row
 from textclf.gui.widgets.notices import Banner, button_for
 from textclf.progress import Progress
 from textclf.workspace import Workspace, reports
@@ -69,9 +69,11 @@ class Bench(QWidget):
         controls.setColumnStretch(1, 1)
         controls.addWidget(plain.label("Compare"), 0, 0)
         controls.addLayout(row(self.entrants, button_for(variant), grow=self.entrants), 0, 1)
-        controls.addWidget(plain.label("with 0-R by"), 1, 0)
-        second = row(self.protocol, self._save_button, self.run_button, grow=self.protocol)
-        controls.addLayout(second, 1, 1)
+        by = plain.label("with 0-R by")
+        by.setMinimumHeight(self.run_button.sizeHint().height())
+        controls.addWidget(by, 1, 0, Qt.AlignmentFlag.AlignTop)
+        second = Folding(row(self.protocol), row(None, self._save_button, self.run_button))
+        controls.addWidget(second, 1, 1)
         self.setLayout(column(controls, self.outcome, grow=self.outcome))
         self.setFocusProxy(self.run_button)
 

@@ -89,4 +89,3 @@ class ProtocolChoice(QWidget):
             widget.setVisible(protocol in protocols)
         test = self._path.name if self._path else "Labelled, and best used only once."
         self.about.setText(_ABOUT.get(protocol, test))
-        self.about.setToolTip(plain.tooltip(self.about.text()))

@@ -15,7 +15,8 @@ from textclf.workspace import Class
 
 _ICON = 18
 _ICON_SIZE = QSize(_ICON + 4, _ICON)  # with a gap before the name
-_BUTTON = 46  # pixels, without its name
+_BUTTON = 50  # pixels, without its name but with the gap after it
+_PADDING = 12  # of a line
 _NAME_WIDTHS = (200, 150, 110, 80, 60)  # with less room, the sidebar says which key is which
 _MOST_LINES = 3
 _GREY = "#6b7280"
@@ -64,8 +65,9 @@ class LabelBar(QWidget):
         metrics, styles = self.fontMetrics(), Qt.ToolButtonStyle
         names = self._names | {self.by_name: "New class…"}
         widths = [metrics.horizontalAdvance(name) for name in names.values()]
+        room = self.width() - _PADDING
         for limit in _NAME_WIDTHS:
-            places = _wrapped([_BUTTON + min(width, limit) for width in widths], self.width())
+            places = _wrapped([_BUTTON + min(width, limit) for width in widths], room)
             if max(places, default=0) < len(self.lines):
                 break
         else:

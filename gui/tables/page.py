@@ -218,7 +218,6 @@ class TablesPage(MenuPage):
         title, about = self._headings[view]
         self.title.setText(title)
         self.about.setText(about)
-        self.about.setToolTip(plain.tooltip(about))
         at_desk = isinstance(view, Desk)
         self._options.setEnabled(at_desk and self._path is not None)
         self._back.setEnabled(not at_desk and "desk" in vars(self))

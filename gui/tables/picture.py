@@ -18,7 +18,7 @@ from textclf.gui.tables.scene import MOST_POINTS, SHADES, Scene
 from textclf.gui.tables.subject import TableSubject
 from textclf.gui.tables.working import WorkingView
 from textclf.gui.widgets import plain
-from textclf.gui.widgets.boxes import column, panel, row
+from textclf.gui.widgets.boxes import Folding, column, panel, row
 from textclf.gui.widgets.choices import choice
 from textclf.gui.widgets.dialogs import Dialog
 from textclf.gui.widgets.notices import button_for
@@ -69,7 +69,7 @@ class PictureTab(QWidget):
         content.setStretchFactor(self.chart, 3)
         self.outcome = Computed(hub.errands, panel(content), "Cannot draw the picture")
         axes = plain.label("Across"), self.across, plain.label("Up"), self.up
-        top = row(*axes, None, *boxes, margins=(20, 6, 12, 6))
+        top = Folding(row(*axes, None), row(*boxes), margins=(20, 6, 12, 6))
         self.setLayout(column(top, self.outcome, grow=self.outcome))
         self.setFocusProxy(self.chart)
         for box in (self.across, self.up):

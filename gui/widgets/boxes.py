@@ -1,6 +1,6 @@
 """Layouts in one expression."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtWidgets import QBoxLayout, QFrame, QLayout, QSplitter, QWidget
 
 from textclf.gui import preferences
@@ -38,6 +38,30 @@ def splitter(name: str, orientation: Qt.Orientation, panes: dict[QWidget, int]) 
     made.setChildrenCollapsible(False)
     made.splitterMoved.connect(lambda: preferences.remember_layout(name, made.saveState()))
     return made
+
+
+class Folding(QWidget):
+    """Two parts side by side, or one above the other where they would widen the window."""
+
+    def __init__(self, first: QLayout, second: QLayout, margins: Margins = _FLUSH) -> None:
+        super().__init__()
+        self._parts = first, second
+        self._box = row(first, second, grow=first, margins=margins)
+        self._sides = margins[0] + margins[2]
+        self.setLayout(self._box)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(max(self._widths()) + self._sides, self._box.minimumSize().height())
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            fits = sum(self._widths()) + self._box.spacing() + self._sides <= self.width()
+            ways = QBoxLayout.Direction
+            self._box.setDirection(ways.LeftToRight if fits else ways.TopToBottom)
+        return super().event(event)
+
+    def _widths(self) -> list[int]:
+        return [part.minimumSize().width() for part in self._parts]
 
 
 def _box(

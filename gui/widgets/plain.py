@@ -4,9 +4,9 @@ import html
 import re
 from collections.abc import Callable
 
-from PySide6.QtCore import QObject, Qt
-from PySide6.QtGui import QAction, QFont, QKeySequence, QPainter, QPaintEvent
-from PySide6.QtWidgets import QFormLayout, QLabel, QMenu, QSizePolicy, QWidget
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QAction, QFont, QHelpEvent, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtWidgets import QFormLayout, QLabel, QMenu, QSizePolicy, QToolTip, QWidget
 
 _LONGEST_TIP = 600  # characters
 
@@ -29,7 +29,14 @@ def label(text: str = "", *, muted: bool = False, wrap: bool = False, scale: flo
 
 
 class Line(QLabel):
-    """One line, shortened to fit."""
+    """One line, shortened to fit. Its tooltip then has the whole."""
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and not self.toolTip():
+            is_cut = self.fontMetrics().horizontalAdvance(self.text()) > self.contentsRect().width()
+            QToolTip.showText(event.globalPos(), tooltip(self.text() if is_cut else ""), self)
+            return True
+        return super().event(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         area = self.contentsRect()

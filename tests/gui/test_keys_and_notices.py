@@ -1,8 +1,9 @@
 from dataclasses import replace
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import QHelpEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QComboBox
+from PySide6.QtWidgets import QApplication, QComboBox, QToolBar, QToolTip
 
 from tests.gui.user import stored_labels
 from textclf.errors import TextclfError
@@ -104,3 +105,31 @@ def test_a_small_window_shows_all_the_posteriors(reader):
     assert table.horizontalHeader().length() <= table.viewport().width()
     assert table.verticalHeader().length() <= table.viewport().height()
     assert reader.list.horizontalHeader().length() <= reader.list.viewport().width()
+
+
+def test_no_page_widens_a_small_window(reader):
+    reader.window.resize(900, 620)
+    for title in ("Words", "Progress", "Evaluate", "Tables"):
+        reader.view.go_to(title)
+        reader.rest()
+    for name in LESSONS:
+        reader.view.page("Tables").open_lesson(name)
+        reader.rest()
+    assert reader.window.size().toTuple() == (900, 620)
+
+
+def test_no_button_is_pushed_out_of_its_bar(reader):
+    for width in range(900, 1200, 6):
+        reader.window.resize(width, 620)
+        reader.rest()
+        for bar in filter(QToolBar.isVisible, reader.view.findChildren(QToolBar)):
+            hidden = [one.text() for one in bar.actions() if bar.widgetForAction(one).isHidden()]
+            assert not hidden, width
+
+
+def test_a_line_that_is_cut_short_is_whole_in_its_tooltip(reader):
+    line = reader.mail.message.legend
+    line.setText("<b>long " * 50)
+    QApplication.sendEvent(line, QHelpEvent(QEvent.Type.ToolTip, QPoint(), QPoint()))
+    assert QToolTip.text().count("&lt;b&gt;long") == 50
+    QToolTip.hideText()
