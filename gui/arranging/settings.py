@@ -1,6 +1,7 @@
 """The risk, and the settings of the models."""
 
 from dataclasses import replace
+from functools import partial
 from operator import methodcaller
 
 from PySide6.QtCore import QTimer
@@ -17,12 +18,13 @@ from textclf import display
 from textclf.errors import TextclfError
 from textclf.gui.backend.hub import Hub
 from textclf.gui.backend.lanes import Newest
+from textclf.gui.certainty import LEAST_RISK_ONE_IN, one_in, why_unsure
 from textclf.gui.widgets import plain
 from textclf.gui.widgets.boxes import row
 from textclf.gui.widgets.choices import choice
 from textclf.gui.widgets.dialogs import Dialog, line_edit
 from textclf.settings import LARGEST_K, STEMMING_LANGUAGES, Settings, parse_prior
-from textclf.workspace import Certainty
+from textclf.workspace import Certainty, Workspace
 
 _TYPING_MS = 250
 _CHOICES = {
@@ -39,11 +41,12 @@ class SettingsDialog(Dialog):
         self._hub, self._asking = hub, Newest()
         self._shown = hub.snapshot.settings
         self.setMinimumWidth(560)
-        self.one_in = QSpinBox(minimum=2, maximum=1_000_000_000, singleStep=100)
+        self.one_in = QSpinBox(minimum=2, maximum=LEAST_RISK_ONE_IN, singleStep=100)
         self.one_in.setGroupSeparatorShown(True)
         self.one_in.setAccessibleName("Risk: one in how many")
         self.outcome = plain.label(wrap=True, muted=True)
         self.outcome.setMinimumHeight(2 * self.fontMetrics().height())
+        self.advice = plain.label(wrap=True)
         self.smoothing = line_edit("Smoothing", "0 for none, 1 for Laplace's")
         self.prior = QComboBox(editable=True)
         self.prior.addItems(["counts", "uniform"])
@@ -73,6 +76,7 @@ class SettingsDialog(Dialog):
             plain.label("When is a verdict sure?", scale=1.15),
             row(plain.label(before), self.one_in, plain.label(after), None),
             self.outcome,
+            self.advice,
             plain.label("The models", scale=1.15),
             form,
             self.problem,
@@ -98,7 +102,7 @@ class SettingsDialog(Dialog):
 
     def _show(self, settings: Settings) -> None:
         self._shown = settings
-        self.one_in.setValue(_one_in(settings.risk))
+        self.one_in.setValue(one_in(settings.risk))
         self.smoothing.setText(display.setting(settings.smoothing))
         self.prior.setEditText(display.setting(settings.prior))
         self.k.setValue(settings.k)
@@ -107,7 +111,7 @@ class SettingsDialog(Dialog):
 
     @property
     def _risk(self) -> float:
-        untouched = self.one_in.value() == _one_in(self._shown.risk)
+        untouched = self.one_in.value() == one_in(self._shown.risk)
         return self._shown.risk if untouched else 1 / self.one_in.value()
 
     def _wanted(self) -> Settings:
@@ -134,14 +138,18 @@ class SettingsDialog(Dialog):
 
     def _ask_certainty(self) -> None:
         self.outcome.setText("Working out how much is then sure…")
-        job = methodcaller("certainty", replace(self._hub.snapshot.settings, risk=self._risk))
+        self.advice.clear()
+        job = partial(_how_sure, replace(self._hub.snapshot.settings, risk=self._risk))
         self._asking.ask(self._hub.analyst, job, self._show_certainty, self._fail)
 
-    def _show_certainty(self, certainty: Certainty) -> None:
+    def _show_certainty(self, found: tuple[Certainty, list[str]]) -> None:
+        certainty, advice = found
         self.outcome.setText(
             f"{certainty.outcome} The rest is marked unsure. The risk is an expected rate, from"
             " the Combined model's record on your own labels."
         )
+        self.advice.setText("\n".join(advice))
+        self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
 
     def _fail(self, error: Exception) -> None:
         self.outcome.setText(str(error))
@@ -150,5 +158,5 @@ class SettingsDialog(Dialog):
         self._hub.write(methodcaller("configure", self._wanted()))
 
 
-def _one_in(risk: float) -> int:
-    return min(round(1 / risk), 1_000_000_000)
+def _how_sure(settings: Settings, workspace: Workspace) -> tuple[Certainty, list[str]]:
+    return workspace.certainty(settings), why_unsure(workspace, settings)

@@ -10,13 +10,15 @@ from PySide6.QtWidgets import QWidget
 from textclf.errors import Damaged, Unsettled
 from textclf.gui.backend.hub import Hub
 from textclf.gui.backend.lanes import WORTH_A_PROCESS, Newest, Paced
+from textclf.gui.backend.worker import unreported
+from textclf.gui.certainty import why_unsure
 from textclf.gui.mail.filters import Filters
 from textclf.gui.mail.list_view import MessageList
-from textclf.gui.mail.listings import EVERYTHING, HOME, QUEUE, SUSPECTS, Listing
+from textclf.gui.mail.listings import DOUBTS, EVERYTHING, HOME, QUEUE, SUSPECTS, Listing
 from textclf.gui.mail.rows import SORTINGS, MessageRows
 from textclf.gui.widgets import plain
 from textclf.gui.widgets.boxes import column, row
-from textclf.gui.widgets.notices import button_for
+from textclf.gui.widgets.notices import Banner, button_for
 from textclf.workspace import Pick, Survey, View, Workspace
 
 _QUEUED = 30
@@ -46,6 +48,7 @@ class ListPane(QWidget):
 
         self.list, self.filters = MessageList(MessageRows(hub, self)), Filters(self)
         self.title = plain.label(wrap=True, scale=1.05)
+        self.advice, self._advising = Banner(), Newest()
         self.leave = plain.action("&Back to the list", self, self._leave, "Esc")
         self.refresh = plain.action("&Refresh the list", self, self._start_over, "F5")
         self.leave.setIconText("Back")
@@ -53,7 +56,7 @@ class ListPane(QWidget):
         self._buttons = {one: button_for(one) for one in (self.leave, self.refresh)}
         controls = *self._buttons.values(), self.filters.period, self.filters.order
         top = row(self.title, *controls, grow=self.title, margins=(8, 5, 8, 5), gap=6)
-        self.setLayout(column(top, self.list, grow=self.list))
+        self.setLayout(column(top, self.advice, self.list, grow=self.list))
 
         self.filters.changed.connect(self._start_over)
         self.filters.search_ended.connect(self.list.setFocus)
@@ -89,6 +92,22 @@ class ListPane(QWidget):
         self.listing = listing
         self.filters.start_afresh()
         self._start_over()
+        self._advise()
+
+    def _advise(self) -> None:
+        """Not after each label, since it waits for the combined model."""
+
+        def show(lines: list[str]) -> None:
+            if lines:
+                self.advice.say("Little is sure at your risk.", lines)
+
+        self._advising.drop()
+        self.advice.hide()
+        snapshot = self._hub.snapshot
+        self._advised_for = snapshot.settings, snapshot.status.classes
+        by_risk = snapshot.settings.model == "combined" and snapshot.status.labels
+        if self.listing == DOUBTS and by_risk:
+            self._advising.ask(self._hub.analyst, why_unsure, show, unreported)
 
     def _start_over(self) -> None:
         own = None if self.shown == QUEUE and self.filters.narrows else _OWN_ORDERS.get(self.shown)
@@ -126,6 +145,8 @@ class ListPane(QWidget):
             self.reload()
         elif self.in_session:
             self._requeuing.soon()
+        if self._advised_for != (self._hub.snapshot.settings, status.classes):
+            self._advise()
         self._describe()
 
     def _has_gone(self, listing: Listing) -> bool:
