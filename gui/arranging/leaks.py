@@ -3,6 +3,7 @@
 from operator import methodcaller
 
 from PySide6.QtWidgets import QCheckBox, QWidget
+from shiboken6 import isValid
 
 from textclf.gui.backend.hub import Hub
 from textclf.gui.widgets import plain
@@ -22,7 +23,12 @@ class LeaksDialog(Dialog):
         self.confirm.setEnabled(False)
         self.setMinimumWidth(760)
         self.accepted.connect(self._ignore)
-        hub.finder.ask(methodcaller("leaks"), self.while_open(self._show), hub.report)
+        hub.finder.ask(methodcaller("leaks"), self.while_open(self._show), self._fail)
+
+    def _fail(self, error: Exception) -> None:
+        if isValid(self):
+            self.reject()  # or it would seem to go on looking, in front of the cause
+        self._hub.report(error)
 
     def _show(self, leaks: list[Leak]) -> None:
         found = "These all but separate the classes"

@@ -61,6 +61,16 @@ def test_not_saved_goes_when_every_such_row_is_labelled(reader, monkeypatch):
     assert reader.view.unsaved.isHidden()
 
 
+def test_a_failed_search_for_leaks_ends_its_dialog(reader, monkeypatch):
+    def refuse(*_):
+        raise TextclfError("The disk is full.")
+
+    monkeypatch.setattr(Workspace, "leaks", refuse)
+    reader.type("Ctrl+Shift+L")
+    assert "The disk is full." in reader.view.errors.text.text()
+    assert QApplication.activeModalWidget() is None
+
+
 def test_a_report_replaces_the_last_but_not_a_warning(reader):
     first, second = reader.view.importing.report, reader.view.sources.report
     first.say("Added")
