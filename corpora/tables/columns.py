@@ -115,15 +115,9 @@ def _label_columns(table: Table, free: list[str]) -> list[int]:
     # Remarks beside a few rows are no rival to a column that is filled in.
     filled_in = [at for at in own if 2 * len(values[at]) > len(table.sample)]
     found = [at for at in found if at in filled_in] or found
-    return found if table.header is None or _are_plausible(table, found, filled_in) else []
-
-
-def _are_plausible(table: Table, found: list[int], filled_in: list[int]) -> bool:
-    """Values repeat in many a column that is no label, and a lone one is taken without asking."""
-    if all(names.is_circumstance(table.names[at]) for at in found):
-        return False
-    is_all_there_is = set(filled_in) <= set(found)
-    return len(found) > 1 or is_all_there_is or names.hints_at_label(table.names[found[0]])
+    # Alone beside the text, an author or a language is what the table is about.
+    has_more = not set(filled_in) <= set(found)
+    return [] if has_more and all(names.is_circumstance(free[at]) for at in found) else found
 
 
 def _find_optional(table: Table, name: str | None, flag: str) -> list[int]:

@@ -32,16 +32,10 @@ ID = _ranked(
     "textclf id",
     rf"(?<!\.)(?:id|uuid|guid|(?:{_TEXT_KINDS}|text|row|record|issue|case) id)",
 )
-# These match whole words anywhere in a name, and only weigh a guess that rests on the values.
-_LABEL_HINT = re.compile(
-    r"\b(?:label(?:l?ed)?|class(?:es|ification)?|categor(?:y|ies)|sentiment|target|topic|intent|tag"
-    r"|type|kind|genre|spam|junk|polarity|emotion|stance|rating|star|verdict|outcome|annotation"
-    r"|gold|truth|folder)s?\d*\b|^(?:is .+|y|(?:v|x|col|column|field|var)? ?\d+)$"
-)
 _CIRCUMSTANCE = re.compile(
-    r"\b(?:author|user|username|name|sender|from|to|recipient|customer|agent|owner|assignee|by"
-    r"|date|time|year|month|day|weekday|hour|country|city|region|location|lang|language|locale"
-    r"|source|channel|split|fold|version|id|count|length|like|retweet|view|vote)s?$"
+    r"(?:.*[. ])?(?:author|user|username|sender|from|to|recipient|customer|by|date|time|year|month"
+    r"|day|weekday|hour|country|city|lang|language|locale|split|fold|version|count|length|likes"
+    r"|retweets|views|votes)(?: name| id)?"
 )
 _ANY = re.compile("|".join(rank.pattern for rank in (*TEXT, *HEADING, *LABEL, *ID)))
 _LONGEST_NAME = 80
@@ -60,14 +54,9 @@ def has_role(name: str) -> bool:
     return len(name) <= _LONGEST_NAME and _ANY.fullmatch(_plain(name)) is not None
 
 
-def hints_at_label(name: str) -> bool:
-    """Such as is_spam or ticket_type, or a name like v1 that only numbers the column."""
-    return _LABEL_HINT.search(_plain(name)) is not None
-
-
 def is_circumstance(name: str) -> bool:
     """Whether it tells who wrote a text, when or where, rather than what the text is."""
-    return _CIRCUMSTANCE.search(_plain(name)) is not None and not hints_at_label(name)
+    return _CIRCUMSTANCE.fullmatch(_plain(name)) is not None
 
 
 def folded(name: str) -> str:

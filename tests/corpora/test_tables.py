@@ -137,10 +137,11 @@ def test_an_ambiguous_label_matters_only_if_labels_are_wanted(tmp_path) -> None:
         (("text", "airline_sentiment", "created"), True),
         (("text", "class_id", "created"), True),
         (("v1", "v2", "v3"), True),
-        (("text", "author"), False),
-        (("text", "Customer Name"), False),
+        (("text", "department", "created"), True),
+        (("text", "author"), True),
+        (("text", "author", "created"), False),
+        (("text", "Customer Name", "created"), False),
         (("text", "country", "created"), False),
-        (("text", "plan", "created"), False),
     ],
 )
 def test_values_that_repeat_are_labels_only_if_plausible(tmp_path, header, is_label) -> None:
@@ -153,7 +154,8 @@ def test_values_that_repeat_are_labels_only_if_plausible(tmp_path, header, is_la
 
 
 def test_several_columns_that_are_no_labels_raise_no_question(tmp_path) -> None:
-    table = as_csv([("text", "author", "lang"), *((*pair, "en") for pair in PAIRS)])
+    rows = [(*pair, "en", f"2024-05-0{day}") for day, pair in enumerate(PAIRS, 1)]
+    table = as_csv([("text", "author", "lang", "created"), *rows])
     assert examples(tmp_path, table) == [(text, None) for text, _ in PAIRS]
 
 

@@ -49,15 +49,20 @@ def add(options: Namespace) -> int:
     elif report.added or report.known or report.updated or not report.unreadable:
         say(report.summary)
         for columns in report.columns:
-            say(_about_columns(*columns))
+            say(_about_columns(*columns, not (options.unlabelled or options.label)))
     return int(report.unreadable > 0)
 
 
-def _about_columns(text: tuple[str, ...], label: str | None, id_: str | None) -> str:
+def _about_columns(
+    text: tuple[str, ...], label: str | None, id_: str | None, seeks_labels: bool
+) -> str:
     roles = {"text": " and ".join(text), "labels": label, "ids": id_}
     named = ", ".join(f"{role} from {name}" for role, name in roles.items() if name)
-    way_out = " If those are no labels, undo, and add with --unlabelled or --label-column."
-    return f"Columns: {named}.{way_out * bool(label)}"
+    if label:
+        way_out = " If those are no labels, undo, and add with --unlabelled or --label-column."
+    else:
+        way_out = " If a column holds labels, name it with --label-column." * seeks_labels
+    return f"Columns: {named}.{way_out}"
 
 
 def _labelling_options(parser: ArgumentParser) -> None:
