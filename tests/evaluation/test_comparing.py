@@ -58,6 +58,16 @@ def test_figures_agree_with_scikit_learn(noisy):
     assert result.log_loss == pytest.approx(metrics.log_loss(result.given, posteriors))
 
 
+@pytest.mark.parametrize("protocol", ["cv", "loo"])
+@pytest.mark.parametrize("model", ["combined", "bayes", "knn", "margin"])
+def test_a_class_of_one_example_has_no_auc(filled, protocol, model):
+    filled.label([1], "lone")
+    result = filled.evaluate(protocol, Settings(model=model))
+    assert result.classes["lone"].auc is None
+    assert result.classes["lone"].recall == 0
+    assert result.auc > 0.9
+
+
 @pytest.mark.parametrize("protocol", ["cv", "loo", "holdout", "replay"])
 def test_models_share_their_rows_with_zero_r_and_counts_lead_to_messages(noisy, protocol):
     comparison = noisy.compare([BAYES, KNN, Settings(model="knn", k=1)], Plan(protocol))

@@ -168,7 +168,9 @@ class Evaluation:
                 float(self.right[rows].mean()) if rows.any() else None for rows in (called, given)
             )
             f1 = 2 * precision * recall / (precision + recall) if precision and recall else 0.0
-            auc = statistics.auc(*self.ranking(name))
+            # A lone example is tested by a model that lacks its class, which ranks nothing.
+            is_ranked = not np.isnan(self.verdicts.scores[given, number]).all()
+            auc = statistics.auc(*self.ranking(name)) if is_ranked else None
             figures[name] = ClassFigures(int(given.sum()), precision, recall, f1, auc)
         return figures
 
