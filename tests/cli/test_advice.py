@@ -37,6 +37,9 @@ def test_a_junk_folder_gets_the_role_in_the_same_step(run, records, tmp_path, na
     added = run("add", write_archive(tmp_path / "old", name, 3), "--labels-from-folders", "--defer")
     assert f"{name} is the junk class." in added.out
     assert junk_classes(records) == [name]
+    keys = {one["name"]: one["key"] for one in records("status")[0]["classes"]}
+    assert (keys["interesting"], keys["neutral"]) == ("I", "N")
+    assert "spam" not in keys
     run("undo")
     assert junk_classes(records) == ["spam"]
 
@@ -62,6 +65,16 @@ def test_rows_called_bulk_are_no_junk_and_their_columns_are_named(run, records, 
     assert junk_classes(records) == []
     (report,) = records("add", path, "--defer", "--unlabelled")
     assert report["columns"] == [{"text": ["Description"], "label": None, "id": None}]
+
+
+def test_a_table_without_labels_says_how_to_name_them(run, records, tmp_path):
+    rows = [f"Order {n} has not come yet,{'NZ' if n % 2 else 'PE'},{n}.5\n" for n in range(12)]
+    (path := tmp_path / "orders.csv").write_text("".join(["Text,Country,Price\n", *rows]))
+    assert "name it with --label-column" in run("add", path, "--defer").out
+    assert not records("status")[0]["labels"]
+    assert "--label-column" not in run("add", path, "--defer", "--unlabelled").out
+    run("add", path, "--defer", "--label-column", "country")
+    assert records("status")[0]["labels"] == {"NZ": 6, "PE": 6}
 
 
 def test_the_lack_of_a_junk_class_is_named(run, filtered, maildir, tmp_path):

@@ -145,9 +145,10 @@ class Import:
             self.report.unrelated = classes.are_unrelated(self._classes_before, self._names)
         if self.report.added or self.report.known or self.report.updated:
             with self._database.writing():
-                if not self._had_labels and self.report.labelled:
-                    classes.retire_defaults(self._step)
                 self.report.junk, self.report.like_junk = junk.adopt(self._step, new)
+                # Whoever brings a junk folder is sorting mail, and will want the other defaults.
+                if not self._had_labels and self.report.labelled and not self.report.junk:
+                    classes.retire_defaults(self._step)
                 if not self.report.cancelled:
                     messages.forget_progress(self._database)
 
