@@ -36,6 +36,7 @@ from textclf.workspace.live.fetching import SyncReport
 from textclf.workspace.live.filing import FILING
 from textclf.workspace.live.filtering import Filtering
 from textclf.workspace.live.syncing import retry_delay
+from textclf.workspace.organising.ways import Ways
 from textclf.workspace.reasons.certainty import Certainty
 from textclf.workspace.reasons.explanation_page import explanation_html
 from textclf.workspace.reasons.leaks import Leak
@@ -114,6 +115,7 @@ __all__ = [
     "Verdicts",
     "View",
     "Walk",
+    "Ways",
     "Witness",
     "Word",
     "Workspace",

@@ -1,6 +1,5 @@
 """Finds the class that should have the junk role."""
 
-import shlex
 from collections import Counter
 from collections.abc import Mapping
 
@@ -10,6 +9,7 @@ from textclf.store.database import Database
 from textclf.store.fields import CLASSES, SETTINGS
 from textclf.store.log import Step
 from textclf.workspace.organising import classes
+from textclf.workspace.organising.ways import COMMANDS, Ways
 
 _LOOKED_AT = 100  # messages of a class, to tell whether it holds mail
 
@@ -43,7 +43,7 @@ def adopt(step: Step, new: Mapping[int, str]) -> tuple[str | None, dict[str, str
     return names[0], dict.fromkeys(names[1:], names[0])
 
 
-def advice(database: Database) -> str:
+def advice(database: Database, ways: Ways = COMMANDS) -> str:
     """What to do if there are labels but none of junk. Otherwise nothing."""
     held = CLASSES.read(database, None)
     used = [held[number] for number in sorted(classes.in_use(database))]
@@ -52,5 +52,4 @@ def advice(database: Database) -> str:
     name = next((one.name for one in used if role_by_name(one.name) == JUNK), None)
     empty = next((one.name for one in held.values() if one.junk), None)
     cause = f"The junk class {empty} has no labels" if empty else "No class has the junk role"
-    command = f"textclf class set {shlex.quote(name or 'NAME')} --junk"
-    return f"{cause}; if {name or 'one of your classes'} holds junk, run `{command}`."
+    return f"{cause}; if {name or 'one of your classes'} holds junk, {ways.to_junk_role(name)}."

@@ -14,6 +14,7 @@ from textclf.store import messages
 from textclf.workspace.learned.learning import Learning
 from textclf.workspace.learned.state import State
 from textclf.workspace.organising import junk
+from textclf.workspace.organising.ways import Ways
 
 _FEW = 0.5  # a share of sure verdicts that calls for a reason
 _HIGHER_RISKS = (0.01, 0.02, 0.05, 0.1, 0.2)
@@ -63,25 +64,27 @@ def certainty(learning: Learning, state: State, progress: Progress) -> Certainty
     )
 
 
-def why_unsure(learning: Learning, state: State, progress: Progress) -> list[str]:
+def why_unsure(learning: Learning, state: State, progress: Progress, ways: Ways) -> list[str]:
     record, risk = _record(learning, state, progress), state.settings.risk
     if (share := record.share_sure(risk)) >= _FEW:
         return []
-    lines = [junk.advice(learning.database)]
+    lines = [junk.advice(learning.database, ways)]
     if record.junk != NO_CLASS and math.isfinite(record.threshold(risk)):
-        lines += _like_junk(learning, state.using(model="combined"), record.junk, progress)
+        lines += _like_junk(learning, state.using(model="combined"), record.junk, progress, ways)
     shares = {one: record.share_sure(one) for one in _HIGHER_RISKS if one > risk}
     if better := [one for one in shares if shares[one] > share]:
         higher = next((one for one in better if shares[one] >= _FEW), better[-1])
         what = "verdicts" if record.junk == NO_CLASS else state.setup.names[record.junk]
         lines.append(
-            f"If more mistakes are acceptable, `textclf settings --risk {100 * higher:g}%` makes"
+            f"If more mistakes are acceptable, {ways.to_risk(higher)} makes"
             f" about {percent(shares[higher])} of {what} sure."
         )
     return list(filter(None, lines))
 
 
-def _like_junk(learning: Learning, state: State, junk: int, progress: Progress) -> list[str]:
+def _like_junk(
+    learning: Learning, state: State, junk: int, progress: Progress, ways: Ways
+) -> list[str]:
     """Sure junk must outscore nearly all good mail, so one wrong label can hold it back."""
     good, name = state.labelled[state.labels[state.labelled] != junk], state.setup.names[junk]
     odds = learning.verdicts(state, good, progress, ruled=False).log_odds(name)
@@ -90,9 +93,9 @@ def _like_junk(learning: Learning, state: State, junk: int, progress: Progress) 
         return []
     return [
         f"These are labelled as good but look like {name}. One such label, if it is wrong, keeps"
-        f" much {name} unsure; `textclf list --order doubtful` has more.",
+        f" much {name} unsure; {ways.to_doubtful()} has more.",
         *(
-            f"  {one.id} ({state.setup.names[state.labels[one.id]]}): {one.title[:60]}"
+            ways.to_message(one.id, state.setup.names[state.labels[one.id]], one.title[:60])
             for one in messages.summaries(learning.database, ids)
         ),
     ]

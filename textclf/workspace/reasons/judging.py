@@ -19,6 +19,7 @@ from textclf.store.senders import Sender, sender_of
 from textclf.workspace.core import Core, Ids, PathLike, as_paths
 from textclf.workspace.learned import examples
 from textclf.workspace.organising import rules
+from textclf.workspace.organising.ways import COMMANDS, Ways
 from textclf.workspace.reasons import explaining, flipping, leaks
 from textclf.workspace.reasons.certainty import Certainty, certainty, why_unsure
 from textclf.workspace.reasons.leaks import Leak
@@ -120,10 +121,10 @@ class Judging(Core):
         return certainty(self._learning, self._learning.state(settings), progress)
 
     def why_unsure(
-        self, settings: Settings | None = None, progress: Progress = silent
+        self, settings: Settings | None = None, progress: Progress = silent, ways: Ways = COMMANDS
     ) -> list[str]:
         """Where the combined model is sure of little, lines that name causes and ways out."""
-        return why_unsure(self._learning, self._learning.state(settings), progress)
+        return why_unsure(self._learning, self._learning.state(settings), progress, ways)
 
     def leaks(self, settings: Settings | None = None) -> list[Leak]:
         """Terms, headers and dates that all but separate the classes."""
