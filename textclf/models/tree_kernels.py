@@ -74,6 +74,17 @@ def _add_rows(rows: Packed, chosen: Array, weights: Array, dense: Array) -> None
     np.add.at(dense, columns[entries], np.repeat(weights, lengths) * values[entries])
 
 
+def _put_loop(dense: Array, columns: Array, values: Array) -> None:
+    for at in range(len(columns)):
+        dense[columns[at]] = values[at]
+
+
+@primitive(_put_loop)
+def _put(dense: Array, columns: Array, values: Array) -> None:
+    """Numba has this assignment, but takes seconds to compile its message for a wrong shape."""
+    dense[columns] = values
+
+
 def _mix_loop(matrix: Array, chosen: Array, weights: Array) -> Array:
     mixed = np.zeros(matrix.shape[1], np.float32)
     chosen = np.concatenate((chosen, np.zeros(-len(chosen) % 4, np.int64)))
@@ -299,7 +310,7 @@ def search_balls(
         columns = query_columns[query_starts[query] : query_starts[query + 1]]
         exact = query_weights[query_starts[query] : query_starts[query + 1]]
         weights = (exact / STEPS).astype(np.float32)
-        dense[columns] = exact
+        _put(dense, columns, exact)
         sums[:] = 0
         sums[hidden[(tags < 0) | (tags == barred[query])]] = -np.inf
         adding = columns >= cuts[0]
