@@ -24,7 +24,7 @@ from textclf.gui.widgets.boxes import row
 from textclf.gui.widgets.choices import choice
 from textclf.gui.widgets.dialogs import Dialog, line_edit
 from textclf.settings import LARGEST_K, STEMMING_LANGUAGES, Settings, parse_prior
-from textclf.workspace import Certainty, Workspace
+from textclf.workspace import Certainty
 
 _TYPING_MS = 250
 _CHOICES = {
@@ -139,15 +139,20 @@ class SettingsDialog(Dialog):
     def _ask_certainty(self) -> None:
         self.outcome.setText("Working out how much is then sure…")
         self.advice.clear()
-        job = partial(_how_sure, replace(self._hub.snapshot.settings, risk=self._risk))
-        self._asking.ask(self._hub.analyst, job, self._show_certainty, self._fail)
+        settings = replace(self._hub.snapshot.settings, risk=self._risk)
+        show = partial(self._show_certainty, settings)
+        self._asking.ask(self._hub.analyst, methodcaller("certainty", settings), show, self._fail)
 
-    def _show_certainty(self, found: tuple[Certainty, list[str]]) -> None:
-        certainty, advice = found
+    def _show_certainty(self, settings: Settings, certainty: Certainty) -> None:
         self.outcome.setText(
             f"{certainty.outcome} The rest is marked unsure. The risk is an expected rate, from"
             " the Combined model's record on your own labels."
         )
+        # Afterwards, since it may judge all the good mail.
+        job = partial(why_unsure, settings=settings)
+        self._asking.ask(self._hub.analyst, job, self._show_advice, self._hub.report)
+
+    def _show_advice(self, advice: list[str]) -> None:
         self.advice.setText("\n".join(advice))
         self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
 
@@ -156,7 +161,3 @@ class SettingsDialog(Dialog):
 
     def _save(self) -> None:
         self._hub.write(methodcaller("configure", self._wanted()))
-
-
-def _how_sure(settings: Settings, workspace: Workspace) -> tuple[Certainty, list[str]]:
-    return workspace.certainty(settings), why_unsure(workspace, settings)
