@@ -35,6 +35,17 @@ def test_leaving_out_equals_retraining_without_the_row(seed, smoothing):
         assert_allclose(left_out[row], expected[0], rtol=1e-12)
 
 
+@pytest.mark.parametrize("smoothing", [0.0, 0.5])
+def test_scoring_a_few_rows_and_classes_at_a_time_changes_nothing(monkeypatch, smoothing):
+    examples = examples_of(*random_counts(np.random.default_rng(0), 40))
+    chosen = setup(smoothing=smoothing)
+    bayes = Bayes.fit(examples, chosen)
+    whole = bayes.score(examples, chosen).values
+    for block in (1, 20, 100):
+        monkeypatch.setattr("textclf.models.bayes.BLOCK", block)
+        assert np.array_equal(bayes.score(examples, chosen).values, whole, equal_nan=True)
+
+
 def test_learning_and_unlearning_equal_a_recount():
     rng = np.random.default_rng(0)
     examples, chosen = examples_of(*random_counts(rng, 40)), setup()
